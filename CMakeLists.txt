@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.20)
+project(dtype VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "The precision toolkit for MLIR")
+
+option(DTYPE_WERROR "Treat compiler warnings as errors" OFF)
+option(DTYPE_BUILD_TESTS "Add the check-dtype target" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(MLIR CONFIG QUIET HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT MLIR_FOUND OR NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR
+    "dtype needs MLIR 22. Install libmlir-22-dev, mlir-22-tools and "
+    "llvm-22-dev, or set MLIR_DIR to the lib/cmake/mlir folder of an MLIR 22.")
+endif()
+list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Private headers are named from the root, so an #include shows its layer.
+include_directories(. capi/include dialect/include)
+include_directories(SYSTEM ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS}
+  ${PROJECT_BINARY_DIR}/dialect/include)
+add_compile_options(-Wall -Wextra -ffp-contract=off
+  $<$<BOOL:${DTYPE_WERROR}>:-Werror>
+  $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
+if(NOT LLVM_ENABLE_RTTI)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+endif()
+
+# Every layer adds its sources to this one set of objects.
+add_library(DtypeObjects OBJECT)
+add_subdirectory(dialect)
+add_subdirectory(capi)
+add_subdirectory(conversions)
+add_subdirectory(tools)
+if(DTYPE_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,8 @@
+target_sources(DtypeObjects PRIVATE
+  Bindings/Dialect.cpp
+  Bindings/Driver.cpp
+  Bindings/Pass.cpp
+  Glue/Attributes.cpp
+  Glue/Diagnostics.cpp
+  Glue/Types.cpp
+)

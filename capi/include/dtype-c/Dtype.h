@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The whole C API of dtype.
+
+#ifndef DTYPE_C_DTYPE_H
+#define DTYPE_C_DTYPE_H
+
+#include "dtype-c/Dialect.h"
+#include "dtype-c/Driver.h"
+#include "dtype-c/PassDescriptor.h"
+#include "dtype-c/Passes.h"
+#include "dtype-c/Rules/Kind.h"
+
+#endif // DTYPE_C_DTYPE_H

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The passes. `mlirCreate` returns a pass that the caller owns until it is
+// added to a pass manager; set its options with `dtypePassParseOptions`.
+// `mlirRegister` makes a pass known to pipeline text, and is safe to call
+// twice.
+
+#ifndef DTYPE_C_PASSES_H
+#define DTYPE_C_PASSES_H
+
+#include "mlir-c/Pass.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Registers all of the passes below.
+MLIR_CAPI_EXPORTED void mlirRegisterDtypePasses(void);
+
+/// `--dtype-change-type`: substitutes a type throughout a program.
+MLIR_CAPI_EXPORTED MlirPass mlirCreateDtypeChangeType(void);
+MLIR_CAPI_EXPORTED void mlirRegisterDtypeChangeType(void);
+
+/// `--dtype-promote`: infers unknown types and makes implicit casts explicit.
+MLIR_CAPI_EXPORTED MlirPass mlirCreateDtypePromote(void);
+MLIR_CAPI_EXPORTED void mlirRegisterDtypePromote(void);
+
+/// `--dtype-vectorize-matrix-conversions`: casts matrices column by column.
+MLIR_CAPI_EXPORTED MlirPass mlirCreateDtypeVectorizeMatrixConversions(void);
+MLIR_CAPI_EXPORTED void mlirRegisterDtypeVectorizeMatrixConversions(void);
+
+/// `--dtype-lower-to-std`: lowers the dialect to upstream dialects.
+MLIR_CAPI_EXPORTED MlirPass mlirCreateDtypeLowerToStd(void);
+MLIR_CAPI_EXPORTED void mlirRegisterDtypeLowerToStd(void);
+
+/// `--dtype-expand-floats`: turns work on small floats into inline code.
+MLIR_CAPI_EXPORTED MlirPass mlirCreateDtypeExpandFloats(void);
+MLIR_CAPI_EXPORTED void mlirRegisterDtypeExpandFloats(void);
+
+/// `--dtype-lower-to-llvm`: the whole pipeline, down to the `llvm` dialect.
+MLIR_CAPI_EXPORTED MlirPass mlirCreateDtypeLowerToLLVM(void);
+MLIR_CAPI_EXPORTED void mlirRegisterDtypeLowerToLLVM(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // DTYPE_C_PASSES_H

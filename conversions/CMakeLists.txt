@@ -1,0 +1,2 @@
+target_sources(DtypeObjects PRIVATE Passes.c)
+add_subdirectory(Support)

@@ -1,0 +1,9 @@
+target_sources(DtypeObjects PRIVATE
+  Arena.c
+  Builder.c
+  Diagnostics.c
+  Map.c
+  Pass.c
+  Patterns.c
+  Types.c
+)

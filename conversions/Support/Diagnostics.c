@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Formats messages and hands them to MLIR's diagnostic engine.
+
+#include "conversions/Support/Diagnostics.h"
+
+#include "capi/Glue/Diagnostics.h"
+#include "conversions/Support/IR.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static void emit(MlirLocation loc, MlirDiagnosticSeverity severity,
+                 const char *format, va_list arguments) {
+  char message[2048];
+  vsnprintf(message, sizeof message, format, arguments);
+  dtypeEmit(loc, severity, str(message));
+}
+
+MlirLogicalResult dtypeError(MlirLocation loc, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  emit(loc, MlirDiagnosticError, format, arguments);
+  va_end(arguments);
+  return failure();
+}
+
+void dtypeWarning(MlirLocation loc, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  emit(loc, MlirDiagnosticWarning, format, arguments);
+  va_end(arguments);
+}
+
+void dtypeLabelAppend(MlirStringRef piece, void *label) {
+  char *text = ((Label *)label)->text;
+  size_t used = strlen(text), room = sizeof(Label) - used;
+  int length = (int)(piece.length < room ? piece.length : room);
+  snprintf(text + used, room, "%.*s", length, piece.data);
+  if (piece.length >= room)
+    memcpy(text + sizeof(Label) - sizeof "...", "...", sizeof "...");
+}
+
+Label dtypeTypeLabel(MlirType type) {
+  Label label = {""};
+  mlirTypePrint(type, dtypeLabelAppend, &label);
+  return label;
+}
+
+Label dtypeAttributeLabel(MlirAttribute attr) {
+  Label label = {""};
+  mlirAttributePrint(attr, dtypeLabelAppend, &label);
+  return label;
+}

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Questions about builtin types.
+
+#ifndef DTYPE_CONVERSIONS_SUPPORT_TYPES_H
+#define DTYPE_CONVERSIONS_SUPPORT_TYPES_H
+
+#include "conversions/Support/IR.h"
+#include "dialect/Rules/Format.h"
+
+/// Returns the element of a shaped type, and any other type as it is.
+static inline MlirType elementOf(MlirType type) {
+  return mlirTypeIsAShaped(type) ? mlirShapedTypeGetElementType(type) : type;
+}
+
+/// Returns `type` with another element, or `element` if `type` is not shaped.
+MlirType dtypeWithElement(MlirType type, MlirType element);
+
+/// Returns the format of a builtin scalar type. Signless reads as signed.
+DtypeFormat dtypeFormatOf(MlirType type);
+
+#endif // DTYPE_CONVERSIONS_SUPPORT_TYPES_H

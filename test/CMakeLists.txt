@@ -1,0 +1,7 @@
+find_program(DTYPE_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR})
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+add_custom_target(check-dtype
+  COMMAND ${DTYPE_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS dtype-opt
+  USES_TERMINAL)

@@ -1,0 +1,34 @@
+"""Configures lit. Files under an Inputs folder are helpers, not tests."""
+
+# flake8: noqa: F821 (lit provides `config`)
+import os
+import sys
+
+import lit.formats
+
+config.name = "dtype"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".c", ".py", ".test"]
+config.excludes = ["Inputs", "lit.cfg.py", "lit.site.cfg.py"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = f"{config.binary_dir}/test"
+
+config.environment["PATH"] = os.pathsep.join(
+    [f"{config.binary_dir}/bin", config.llvm_tools_dir, config.environment["PATH"]]
+)
+config.environment["PYTHONPATH"] = f"{config.test_source_root}/Inputs"
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+libraries = f"{config.binary_dir}/lib"
+config.substitutions += [
+    ("%python", sys.executable),
+    ("%examples", f"{config.source_dir}/examples"),
+    ("%inputs", f"{config.test_source_root}/Inputs"),
+    # Builds a C client: %cc %s %libdtype -o %t
+    (
+        "%cc",
+        f"{config.cc} -std=c11 -O1 -Wall -Wextra -Werror"
+        f" -I{config.source_dir}/capi/include -isystem {config.mlir_include_dir}",
+    ),
+    ("%libdtype", f"-L{libraries} -Wl,-rpath,{libraries} -ldtype -lm"),
+]
