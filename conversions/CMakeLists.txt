@@ -1,2 +1,3 @@
 target_sources(DtypeObjects PRIVATE Passes.c)
+add_subdirectory(LowerToLLVM)
 add_subdirectory(Support)

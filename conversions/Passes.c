@@ -4,4 +4,4 @@
 
 #include "dtype-c/Passes.h"
 
-void mlirRegisterDtypePasses(void) {}
+void mlirRegisterDtypePasses(void) { mlirRegisterDtypeLowerToLLVM(); }

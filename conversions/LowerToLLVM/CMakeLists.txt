@@ -1,0 +1,3 @@
+target_sources(DtypeObjects PRIVATE
+  Pass.c
+)
