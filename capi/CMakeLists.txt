@@ -4,5 +4,6 @@ target_sources(DtypeObjects PRIVATE
   Bindings/Pass.cpp
   Glue/Attributes.cpp
   Glue/Diagnostics.cpp
+  Glue/Linalg.cpp
   Glue/Types.cpp
 )
