@@ -6,4 +6,5 @@ target_sources(DtypeObjects PRIVATE
   Rules/Format.c
   Rules/Kind.c
   Rules/Rounding.c
+  Rules/Tensor.c
 )
