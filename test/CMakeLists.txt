@@ -3,5 +3,5 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-dtype
   COMMAND ${DTYPE_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS dtype-opt
+  DEPENDS dtype-opt dtype-run
   USES_TERMINAL)

@@ -2,6 +2,8 @@
 # second, static copy of MLIR. So they are linked by file, against libMLIR.
 file(GLOB mlir_c_api ${LLVM_LIBRARY_DIR}/libMLIRCAPI*.a)
 
+add_subdirectory(Engine)
+
 add_library(dtype SHARED $<TARGET_OBJECTS:DtypeObjects>)
 target_link_libraries(dtype PRIVATE
   -Wl,--whole-archive ${mlir_c_api} -Wl,--no-whole-archive MLIR LLVM m)
@@ -9,3 +11,5 @@ target_link_options(dtype PRIVATE LINKER:-z,defs)
 
 add_executable(dtype-opt dtype-opt/Main.c)
 target_link_libraries(dtype-opt PRIVATE dtype)
+
+add_subdirectory(dtype-run)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The main function of an `mlir-opt`, for tools that are written in C.
+// For tools that are written in C: the main function of an `mlir-opt`, and the
+// reading of a program.
 
 #ifndef DTYPE_C_DRIVER_H
 #define DTYPE_C_DRIVER_H
@@ -16,6 +17,13 @@ extern "C" {
 /// line and the standard streams.
 MLIR_CAPI_EXPORTED int dtypeOptMain(int argc, char **argv, const char *overview,
                                     MlirDialectRegistry registry);
+
+/// Parses and verifies text or bytecode, which a NUL must follow. Unlike
+/// `mlirModuleCreateParse`, it puts `name` into the locations. The caller owns
+/// the module, which is null after an error.
+MLIR_CAPI_EXPORTED MlirModule dtypeModuleCreateParse(MlirContext context,
+                                                     MlirStringRef source,
+                                                     MlirStringRef name);
 
 #ifdef __cplusplus
 }

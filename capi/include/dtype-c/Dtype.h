@@ -7,8 +7,10 @@
 
 #include "dtype-c/Dialect.h"
 #include "dtype-c/Driver.h"
+#include "dtype-c/Engine.h"
 #include "dtype-c/PassDescriptor.h"
 #include "dtype-c/Passes.h"
 #include "dtype-c/Rules/Kind.h"
+#include "dtype-c/Rules/Tensor.h"
 
 #endif // DTYPE_C_DTYPE_H

@@ -1,0 +1,7 @@
+target_sources(DtypeObjects PRIVATE
+  Compiler.c
+  Engine.c
+  Invoke.c
+  Signature.c
+  Trampoline.c
+)

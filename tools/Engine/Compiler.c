@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Drives the lowering and LLVM's optimiser and code generator for the host.
+
+#include "tools/Engine/Compiler.h"
+
+#include "conversions/Support/Arena.h"
+#include "conversions/Support/Diagnostics.h"
+#include "conversions/Support/IR.h"
+#include "dtype-c/PassDescriptor.h"
+#include "dtype-c/Passes.h"
+
+#include "mlir-c/RegisterEverything.h"
+#include "mlir-c/Target/LLVMIR.h"
+#include "mlir-c/Transforms.h"
+#include "llvm-c/Analysis.h"
+#include "llvm-c/Transforms/PassBuilder.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+MlirLogicalResult dtypeCheckLLVMError(MlirLocation loc, LLVMErrorRef error) {
+  if (!error)
+    return success();
+  char *message = LLVMGetErrorMessage(error);
+  dtypeError(loc, "%s", message);
+  LLVMDisposeErrorMessage(message);
+  return failure();
+}
+
+/// Emits and frees the reason why a call to LLVM failed.
+static MlirLogicalResult fail(Compiler *compiler, char *message) {
+  dtypeError(compiler->loc, "LLVM cannot compile the module: %s", message);
+  LLVMDisposeMessage(message);
+  compiler->hasFailed = true;
+  return failure();
+}
+
+/// Without a handler, LLVM prints its errors and exits.
+static void handleDiagnostic(LLVMDiagnosticInfoRef info, void *compiler) {
+  if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
+    fail(compiler, LLVMGetDiagInfoDescription(info));
+}
+
+static void registerHostTarget(void) {
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmParser();
+  LLVMInitializeNativeAsmPrinter();
+}
+
+static MlirLogicalResult createMachine(Compiler *compiler) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, registerHostTarget);
+  char *triple = LLVMGetDefaultTargetTriple(), *message = NULL;
+  char *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
+  LLVMTargetRef target;
+  if (!LLVMGetTargetFromTriple(triple, &target, &message))
+    compiler->machine = LLVMCreateTargetMachine(
+        target, triple, cpu, features, LLVMCodeGenLevelAggressive, LLVMRelocPIC,
+        LLVMCodeModelDefault);
+  LLVMDisposeMessage(triple);
+  LLVMDisposeMessage(cpu);
+  LLVMDisposeMessage(features);
+  return compiler->machine ? success() : fail(compiler, message);
+}
+
+static MlirLogicalResult runPass(Compiler *compiler, MlirPass pass) {
+  MlirPassManager manager =
+      mlirPassManagerCreate(mlirOperationGetContext(compiler->source));
+  mlirPassManagerAddOwnedPass(manager, pass);
+  MlirLogicalResult result = mlirPassManagerRunOnOp(manager, compiler->source);
+  mlirPassManagerDestroy(manager);
+  return result;
+}
+
+MlirLogicalResult dtypeCompilerCreate(Compiler *compiler, MlirModule module) {
+  MlirOperation op = mlirModuleGetOperation(module);
+  *compiler = (Compiler){.loc = locOf(op),
+                         .source = mlirOperationClone(op),
+                         .context = LLVMContextCreate()};
+  LLVMContextSetDiagnosticHandler(compiler->context, handleDiagnostic,
+                                  compiler);
+  if (!mlirOperationVerify(op) || failed(createMachine(compiler)))
+    return failure();
+  return runPass(compiler, mlirCreateTransformsSymbolDCE());
+}
+
+void dtypeCompilerDestroy(Compiler *compiler) {
+  if (compiler->module)
+    LLVMDisposeModule(compiler->module);
+  LLVMContextDispose(compiler->context);
+  if (compiler->machine)
+    LLVMDisposeTargetMachine(compiler->machine);
+  mlirOperationDestroy(compiler->source);
+}
+
+static MlirLogicalResult lower(Compiler *compiler) {
+  Arena arena = {0};
+  char *features = LLVMGetTargetMachineFeatureString(compiler->machine);
+  size_t size = sizeof "features=" + strlen(features);
+  char *options = NEW(&arena, char, size);
+  snprintf(options, size, "features=%s", features);
+  LLVMDisposeMessage(features);
+  MlirPass pass = mlirCreateDtypeLowerToLLVM();
+  // The option takes any text.
+  dtypePassParseOptions(pass, str(options), dtypeLabelAppend, &(Label){{0}});
+  dtypeArenaDestroy(&arena);
+  return runPass(compiler, pass);
+}
+
+MlirLogicalResult dtypeCompilerTranslate(Compiler *compiler) {
+  if (failed(lower(compiler)))
+    return failure();
+  mlirRegisterAllLLVMTranslations(mlirOperationGetContext(compiler->source));
+  compiler->module =
+      mlirTranslateModuleToLLVMIR(compiler->source, compiler->context);
+  if (!compiler->module)
+    return dtypeError(compiler->loc, "cannot translate the module to LLVM IR");
+  char *triple = LLVMGetTargetMachineTriple(compiler->machine);
+  LLVMSetTarget(compiler->module, triple);
+  LLVMDisposeMessage(triple);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(compiler->machine);
+  LLVMSetModuleDataLayout(compiler->module, layout);
+  LLVMDisposeTargetData(layout);
+  return success();
+}
+
+MlirLogicalResult dtypeCompilerOptimize(Compiler *compiler) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+  LLVMErrorRef error = LLVMRunPasses(compiler->module, "default<O3>",
+                                     compiler->machine, options);
+  LLVMDisposePassBuilderOptions(options);
+  return dtypeCheckLLVMError(compiler->loc, error);
+}
+
+LLVMMemoryBufferRef dtypeCompilerEmit(Compiler *compiler,
+                                      LLVMCodeGenFileType type) {
+  char *message;
+  LLVMMemoryBufferRef code;
+  if (LLVMTargetMachineEmitToMemoryBuffer(compiler->machine, compiler->module,
+                                          type, &message, &code))
+    fail(compiler, message);
+  if (!compiler->hasFailed)
+    return code;
+  LLVMDisposeMemoryBuffer(code);
+  return NULL;
+}
+
+static MlirLogicalResult emitCode(Compiler *compiler, DtypeCodeFormat format,
+                                  MlirStringCallback callback, void *userData) {
+  if (format == DtypeCodeFormatLLVMIR) {
+    char *text = LLVMPrintModuleToString(compiler->module);
+    callback(str(text), userData);
+    LLVMDisposeMessage(text);
+    return success();
+  }
+  LLVMMemoryBufferRef code = dtypeCompilerEmit(
+      compiler,
+      format == DtypeCodeFormatObject ? LLVMObjectFile : LLVMAssemblyFile);
+  if (!code)
+    return failure();
+  callback(
+      mlirStringRefCreate(LLVMGetBufferStart(code), LLVMGetBufferSize(code)),
+      userData);
+  LLVMDisposeMemoryBuffer(code);
+  return success();
+}
+
+MlirLogicalResult dtypeEmitHostCode(MlirModule module, DtypeCodeFormat format,
+                                    MlirStringCallback callback,
+                                    void *userData) {
+  Compiler compiler;
+  bool hasFailed = failed(dtypeCompilerCreate(&compiler, module)) ||
+                   failed(dtypeCompilerTranslate(&compiler)) ||
+                   failed(dtypeCompilerOptimize(&compiler)) ||
+                   failed(emitCode(&compiler, format, callback, userData));
+  dtypeCompilerDestroy(&compiler);
+  return hasFailed ? failure() : success();
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Compiles a module with its trampolines, and links the object with LLVM's JIT.
+//
+// MLIR's ExecutionEngine wraps the same JIT, but prints its errors, cannot
+// return assembly, and does not show what the optimiser learnt.
+
+#define _GNU_SOURCE // For RTLD_DEFAULT.
+
+#include "conversions/Support/IR.h"
+#include "tools/Engine/Compiler.h"
+#include "tools/Engine/Function.h"
+
+#include "llvm-c/Core.h"
+#include "llvm-c/LLJIT.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+struct DtypeEngine {
+  /// Holds the engine itself too.
+  Arena arena;
+  MlirLocation loc;
+  LIST(DtypeFunction) functions;
+  LLVMOrcLLJITRef jit;
+};
+
+typedef struct Linker {
+  LLVMOrcLLJITRef jit;
+  MlirOperation source;
+  DtypeSymbolResolver resolver;
+  void *userData;
+  bool hasFailed;
+} Linker;
+
+/// The name is no C identifier, so it hides no function of a library.
+static Label trampolineName(size_t index) {
+  Label name;
+  snprintf(name.text, sizeof name.text, "dtype.call.%zu", index);
+  return name;
+}
+
+/// Takes the names off the module's definitions and makes them internal. LLVM
+/// turns intrinsics into calls to `exp` or `memcpy`, which must reach the C
+/// library even if the user has a function of that name.
+static void hideDefinitions(LLVMModuleRef module) {
+  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+       function = LLVMGetNextFunction(function))
+    if (!LLVMIsDeclaration(function)) {
+      LLVMSetValueName2(function, "", 0);
+      LLVMSetLinkage(function, LLVMInternalLinkage);
+    }
+}
+
+static MlirLogicalResult addTrampolines(DtypeEngine *engine,
+                                        LLVMModuleRef module) {
+  DtypeFunction *functions = engine->functions.items;
+  for (size_t i = 0; i < engine->functions.size; ++i)
+    if (!dtypeFindUnsupported(&functions[i]))
+      functions[i].definition = LLVMGetNamedFunctionWithLength(
+          module, functions[i].name.data, functions[i].name.length);
+  hideDefinitions(module);
+  for (size_t i = 0; i < engine->functions.size; ++i) {
+    if (!functions[i].definition)
+      continue;
+    // The optimiser leaves the signature of an external function alone.
+    Label name = trampolineName(i);
+    if (failed(dtypeBuildTrampoline(&engine->arena, &functions[i], name.text)))
+      return failure();
+    dtypeLabelAppend(str(".callee"), &name);
+    LLVMSetValueName2(functions[i].definition, name.text, strlen(name.text));
+    LLVMSetLinkage(functions[i].definition, LLVMExternalLinkage);
+  }
+  return success();
+}
+
+/// Returns the object file, or null.
+static LLVMMemoryBufferRef compile(DtypeEngine *engine, Compiler *compiler) {
+  FOR_EACH_OP (op, bodyOf(compiler->source, 0)) {
+    DtypeFunction function = {0};
+    if (dtypeDescribeFunction(&engine->arena, op, &function))
+      PUSH(&engine->arena, engine->functions, function);
+  }
+  if (failed(dtypeCompilerTranslate(compiler)))
+    return NULL;
+  if (LLVMGetNamedGlobal(compiler->module, "llvm.global_ctors")) {
+    dtypeError(engine->loc, "the engine does not run global constructors");
+    return NULL;
+  }
+  if (failed(addTrampolines(engine, compiler->module)) ||
+      failed(dtypeCompilerOptimize(compiler)))
+    return NULL;
+  for (size_t i = 0; i < engine->functions.size; ++i)
+    if (engine->functions.items[i].definition)
+      dtypeFindWrites(&engine->functions.items[i]);
+  return dtypeCompilerEmit(compiler, LLVMObjectFile);
+}
+
+static void reportUnresolved(Linker *linker, const char *name) {
+  MlirSymbolTable table = mlirSymbolTableCreate(linker->source);
+  MlirOperation op = mlirSymbolTableLookup(table, str(name));
+  mlirSymbolTableDestroy(table);
+  dtypeError(locOf(mlirOperationIsNull(op) ? linker->source : op),
+             "unresolved symbol '%s': neither the module nor a loaded library "
+             "defines it",
+             name);
+  linker->hasFailed = true;
+}
+
+/// Defines the symbols that the object needs from outside.
+static LLVMErrorRef resolve(LLVMOrcDefinitionGeneratorRef generator, void *data,
+                            LLVMOrcLookupStateRef *state,
+                            LLVMOrcLookupKind kind, LLVMOrcJITDylibRef library,
+                            LLVMOrcJITDylibLookupFlags flags,
+                            LLVMOrcCLookupSet symbols, size_t count) {
+  (void)generator, (void)state, (void)kind, (void)flags;
+  Linker *linker = data;
+  LLVMErrorRef error = NULL;
+  for (size_t i = 0; i < count && !error; ++i) {
+    const char *name = LLVMOrcSymbolStringPoolEntryStr(symbols[i].Name);
+    name += LLVMOrcLLJITGetGlobalPrefix(linker->jit) != '\0';
+    void *address =
+        linker->resolver ? linker->resolver(name, linker->userData) : NULL;
+    if (!address && !(address = dlsym(RTLD_DEFAULT, name))) {
+      reportUnresolved(linker, name);
+      continue;
+    }
+    LLVMOrcRetainSymbolStringPoolEntry(symbols[i].Name);
+    LLVMOrcCSymbolMapPair symbol = {
+        symbols[i].Name,
+        {(uintptr_t)address, {LLVMJITSymbolGenericFlagsExported, 0}}};
+    error = LLVMOrcJITDylibDefine(library, LLVMOrcAbsoluteSymbols(&symbol, 1));
+  }
+  return error;
+}
+
+/// The first error is the cause, and the rest follow from it.
+static void reportFirst(void *data, LLVMErrorRef error) {
+  Linker *linker = data;
+  if (linker->hasFailed)
+    LLVMConsumeError(error);
+  else
+    linker->hasFailed =
+        failed(dtypeCheckLLVMError(locOf(linker->source), error));
+}
+
+/// Takes the object over. The JIT links it at the first lookup.
+static MlirLogicalResult link(DtypeEngine *engine, Linker *linker,
+                              LLVMMemoryBufferRef object) {
+  reportFirst(linker, LLVMOrcCreateLLJIT(&engine->jit, NULL));
+  if (linker->hasFailed) {
+    LLVMDisposeMemoryBuffer(object);
+    return failure();
+  }
+  LLVMOrcLLJITRef jit = linker->jit = engine->jit;
+  LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(jit);
+  LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit),
+                                          reportFirst, linker);
+  LLVMOrcJITDylibAddGenerator(
+      library,
+      LLVMOrcCreateCustomCAPIDefinitionGenerator(resolve, linker, NULL));
+  reportFirst(linker, LLVMOrcLLJITAddObjectFile(jit, library, object));
+  for (size_t i = 0; i < engine->functions.size && !linker->hasFailed; ++i) {
+    DtypeFunction *function = &engine->functions.items[i];
+    LLVMOrcExecutorAddress address = 0;
+    if (function->definition)
+      reportFirst(linker,
+                  LLVMOrcLLJITLookup(jit, &address, trampolineName(i).text));
+    function->definition = NULL;
+    function->trampoline = (void (*)(const char *, char *))address;
+  }
+  return linker->hasFailed ? failure() : success();
+}
+
+DtypeEngine *dtypeEngineCreate(MlirModule module, DtypeSymbolResolver resolver,
+                               void *userData) {
+  Arena arena = {0};
+  DtypeEngine *engine = NEW(&arena, DtypeEngine, 1);
+  // The JIT keeps the linker's address, though it is done with it on return.
+  Linker *linker = NEW(&arena, Linker, 1);
+  engine->arena = arena;
+  engine->loc = locOf(mlirModuleGetOperation(module));
+
+  Compiler compiler;
+  LLVMMemoryBufferRef object = failed(dtypeCompilerCreate(&compiler, module))
+                                   ? NULL
+                                   : compile(engine, &compiler);
+  *linker = (Linker){NULL, compiler.source, resolver, userData, false};
+  if (!object || failed(link(engine, linker, object))) {
+    dtypeEngineDestroy(engine);
+    engine = NULL;
+  }
+  dtypeCompilerDestroy(&compiler);
+  return engine;
+}
+
+void dtypeEngineDestroy(DtypeEngine *engine) {
+  if (!engine)
+    return;
+  if (engine->jit)
+    dtypeCheckLLVMError(engine->loc, LLVMOrcDisposeLLJIT(engine->jit));
+  Arena arena = engine->arena;
+  dtypeArenaDestroy(&arena);
+}
+
+const DtypeFunction *dtypeEngineLookup(const DtypeEngine *engine,
+                                       MlirStringRef name) {
+  for (size_t i = 0; i < engine->functions.size; ++i) {
+    const DtypeFunction *function = &engine->functions.items[i];
+    if (!mlirStringRefEqual(function->name, name))
+      continue;
+    const Parameter *unsupported = dtypeFindUnsupported(function);
+    if (unsupported)
+      dtypeError(
+          function->loc, "cannot call @%s: no typed tensor can stand for %s",
+          function->name.data, dtypeTypeLabel(unsupported->info.type).text);
+    else if (function->trampoline)
+      return function;
+    else
+      break;
+    return NULL;
+  }
+  dtypeError(engine->loc, "the module defines no public function @%.*s",
+             (int)name.length, name.data);
+  return NULL;
+}
