@@ -3,8 +3,16 @@ add_dependencies(DtypeObjects DtypeIncGen)
 
 target_sources(DtypeObjects PRIVATE
   IR/Dialect.cpp
+  IR/Ops.cpp
+  IR/Types.cpp
+  Rules/Fold.c
   Rules/Format.c
   Rules/Kind.c
+  Rules/Lattice.c
+  Rules/Literal.c
+  Rules/Ops.c
   Rules/Rounding.c
   Rules/Tensor.c
+  Rules/Shapes.c
+  Rules/TypeSpec.c
 )
