@@ -6,5 +6,6 @@ target_sources(DtypeObjects PRIVATE
   Glue/Attributes.cpp
   Glue/Diagnostics.cpp
   Glue/Linalg.cpp
+  Glue/Replace.cpp
   Glue/Types.cpp
 )

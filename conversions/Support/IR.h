@@ -37,6 +37,11 @@ static inline bool isA(MlirOperation op, const char *name) {
   return !mlirOperationIsNull(op) && strcmp(nameOf(op), name) == 0;
 }
 
+/// Tells whether the name of `op` starts with `prefix`, such as "math.".
+static inline bool hasPrefix(MlirOperation op, const char *prefix) {
+  return strncmp(nameOf(op), prefix, strlen(prefix)) == 0;
+}
+
 static inline MlirLocation locOf(MlirOperation op) {
   return mlirOperationGetLocation(op);
 }

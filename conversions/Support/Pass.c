@@ -1,11 +1,27 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Reads the text of options.
+// Runs nested passes, and reads the text of options.
 
 #include "conversions/Support/Pass.h"
 
 #include "conversions/Support/Diagnostics.h"
 #include "conversions/Support/IR.h"
+
+MlirLogicalResult dtypeRunNestedPass(DtypePassRun *run, MlirOperation op,
+                                     MlirPass pass, const char *options) {
+  MlirPassManager manager = mlirPassManagerCreateOnOperation(
+      mlirOperationGetContext(op), str(nameOf(op)));
+  Label error = {""};
+  MlirLogicalResult result =
+      dtypePassParseOptions(pass, str(options), dtypeLabelAppend, &error);
+  mlirPassManagerAddOwnedPass(manager, pass);
+  result = failed(result)
+               ? dtypeError(locOf(op), "%s", error.text)
+               : dtypePassRunPipeline(
+                     run, mlirPassManagerGetAsOpPassManager(manager), op);
+  mlirPassManagerDestroy(manager);
+  return result;
+}
 
 int dtypeOptionChoose(MlirLocation loc, const char *option, MlirStringRef value,
                       const char *const *choices) {

@@ -17,6 +17,10 @@
 #define ADD_DIALECT(registry, name)                                            \
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__##name##__(), registry)
 
+/// Runs `pass`, which it takes over, on `op` as a part of `run`.
+MlirLogicalResult dtypeRunNestedPass(DtypePassRun *run, MlirOperation op,
+                                     MlirPass pass, const char *options);
+
 /// Returns the index of `value` in `choices`, which ends in null. Otherwise
 /// emits an error that lists the choices, and returns -1.
 int dtypeOptionChoose(MlirLocation loc, const char *option, MlirStringRef value,
