@@ -1,3 +1,4 @@
 target_sources(DtypeObjects PRIVATE Passes.c)
+add_subdirectory(ExpandFloats)
 add_subdirectory(LowerToLLVM)
 add_subdirectory(Support)

@@ -4,4 +4,7 @@
 
 #include "dtype-c/Passes.h"
 
-void mlirRegisterDtypePasses(void) { mlirRegisterDtypeLowerToLLVM(); }
+void mlirRegisterDtypePasses(void) {
+  mlirRegisterDtypeExpandFloats();
+  mlirRegisterDtypeLowerToLLVM();
+}

@@ -1,0 +1,8 @@
+target_sources(DtypeObjects PRIVATE
+  Arithmetic.c
+  Atomics.c
+  Casts.c
+  Codec.c
+  Pass.c
+  RoundingModes.c
+)

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Builds the code that takes a small float to f32 and back. It has no branches,
+// tables or shifts by a variable, so LLVM vectorises it for any target.
+
+#ifndef DTYPE_CONVERSIONS_EXPANDFLOATS_CODEC_H
+#define DTYPE_CONVERSIONS_EXPANDFLOATS_CODEC_H
+
+#include "conversions/Support/Arith.h"
+
+/// What the code may assume of the machine. It is the state of the builder.
+typedef struct Target {
+  /// LLVM converts between f16 and f32, as it does well wherever the hardware
+  /// can.
+  bool convertsHalf;
+  /// Arithmetic that gives a NaN sets no low bit of it that no operand had.
+  bool keepsNansShort;
+} Target;
+
+/// What is known about a value that is to be encoded.
+typedef enum Known {
+  KnownNothing,
+  /// It is the result of one instruction on values of the small type.
+  KnownArithmetic,
+  /// It is a value of the small type.
+  KnownExact
+} Known;
+
+static inline MlirType f32Type(Builder *b) {
+  return mlirF32TypeGet(b->context);
+}
+
+/// Returns the format of the elements of `value`.
+static inline DtypeFormat formatOf(MlirValue value) {
+  return dtypeFormatOf(elementOf(typeOf(value)));
+}
+
+/// Tells whether the elements of `type` are floats narrower than f32.
+static inline bool isSmallFloat(MlirType type) {
+  MlirType element = elementOf(type);
+  return mlirTypeIsAFloat(element) && mlirFloatTypeGetWidth(element) < 32;
+}
+
+/// Returns the bits of a float as an integer.
+static inline MlirValue bitsOf(Builder *b, MlirValue x) {
+  return bitcast(b, x, intType(b, (unsigned)formatOf(x).width));
+}
+
+/// Converts a small float to f32, which holds it exactly.
+MlirValue dtypeBuildDecode(Builder *b, MlirValue x);
+
+/// Rounds f32 to the small float `element`, to nearest even.
+MlirValue dtypeBuildEncode(Builder *b, MlirValue x, MlirType element,
+                           Known known);
+
+#endif // DTYPE_CONVERSIONS_EXPANDFLOATS_CODEC_H

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The steps of --dtype-expand-floats, in their order. Each may leave plain
+// casts for the last one.
+
+#ifndef DTYPE_CONVERSIONS_EXPANDFLOATS_EXPAND_H
+#define DTYPE_CONVERSIONS_EXPANDFLOATS_EXPAND_H
+
+#include "conversions/ExpandFloats/Codec.h"
+
+/// Turns atomic arithmetic into a loop around plain arithmetic.
+void dtypeExpandAtomics(MlirOperation root, Target *target);
+
+/// Rewrites each `arith.truncf` that has a rounding mode to need none.
+void dtypeExpandRoundingModes(MlirOperation root, Target *target);
+
+/// Makes the ops that compute on small floats compute in f32.
+void dtypeExpandArithmetic(MlirOperation root, Target *target);
+
+/// Expands the casts to and from small floats.
+void dtypeExpandCasts(MlirOperation root, Target *target);
+
+/// Tells whether an `arith.truncf` asks for another mode than nearest even.
+bool dtypeRoundsSpecially(MlirOperation op);
+
+/// Tells whether `dtypeExpandArithmetic` knows ops of this name.
+bool dtypeIsFloatArithmetic(MlirOperation op);
+
+/// Rounds an f32 or wider to the small float `element`, once.
+MlirValue dtypeBuildNarrow(Builder *b, MlirValue x, MlirType element);
+
+#endif // DTYPE_CONVERSIONS_EXPANDFLOATS_EXPAND_H

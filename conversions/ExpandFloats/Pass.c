@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// --dtype-expand-floats: work on floats narrower than f32 becomes inline code.
+// Values keep their types, so nothing that only moves them has to change.
+
+#include "conversions/Support/Pass.h"
+
+#include "capi/Glue/Linalg.h"
+#include "conversions/ExpandFloats/Expand.h"
+#include "conversions/Support/Diagnostics.h"
+#include "conversions/Support/Patterns.h"
+
+#include "mlir-c/Dialect/Arith.h"
+#include "mlir-c/Dialect/Linalg.h"
+#include "mlir-c/Dialect/Math.h"
+#include "mlir-c/Dialect/MemRef.h"
+#include "mlir-c/Dialect/Tensor.h"
+
+static bool isCast(MlirOperation op) {
+  return isA(op, "arith.extf") || isA(op, "arith.truncf") ||
+         isA(op, "arith.sitofp") || isA(op, "arith.uitofp");
+}
+
+/// Returns the first type of an operand or result that `matches`, or null.
+static MlirType findType(MlirOperation op, bool (*matches)(MlirType)) {
+  for (intptr_t i = 0; i < numOperands(op) + numResults(op); ++i) {
+    MlirType type =
+        typeOf(i < numOperands(op) ? operandOf(op, i)
+                                   : resultOf(op, i - numOperands(op)));
+    if (matches(type))
+      return type;
+  }
+  return (MlirType){NULL};
+}
+
+static bool hasType(MlirOperation op, bool (*matches)(MlirType)) {
+  return !mlirTypeIsNull(findType(op, matches));
+}
+
+static bool isWork(MlirOperation op) {
+  if (isA(op, "arith.truncf") && hasAttr(op, "roundingmode"))
+    return true;
+  return hasType(op, isSmallFloat) &&
+         (isCast(op) || dtypeIsFloatArithmetic(op));
+}
+
+static bool isWorkOnTensors(MlirOperation op) {
+  return hasType(op, mlirTypeIsATensor) && isWork(op);
+}
+
+/// Bare powers of two, integers beyond 128 bits, and tensors of unknown rank.
+static bool hasNoCodec(MlirType type) {
+  DtypeFormat format = dtypeFormatOf(elementOf(type));
+  return format.family == DtypeFamilyNone ||
+         (format.family == DtypeFamilyFloat && format.mantissaBits == 0) ||
+         mlirTypeIsAUnrankedTensor(type);
+}
+
+static MlirWalkResult check(MlirOperation op, void *refused) {
+  if (isA(op, "arith.scaling_extf") || isA(op, "arith.scaling_truncf"))
+    dtypeError(locOf(op), "cannot expand '%s'; run --arith-expand first",
+               nameOf(op));
+  else if (isWork(op) && hasType(op, hasNoCodec))
+    dtypeError(locOf(op), "cannot expand '%s' on %s", nameOf(op),
+               dtypeTypeLabel(findType(op, hasNoCodec)).text);
+  // The patterns of f80 do not count up, for they store the leading one.
+  else if (isA(op, "arith.truncf") && formatOf(resultOf(op, 0)).width == 80 &&
+           dtypeRoundsSpecially(op))
+    dtypeError(locOf(op), "cannot honour a rounding mode for f80");
+  else
+    return MlirWalkResultAdvance;
+  *(bool *)refused = true;
+  return MlirWalkResultInterrupt;
+}
+
+/// The body of a named linalg op is not printed, so it must not be changed.
+static MlirWalkResult generalizeIfWork(MlirOperation op, void *builder) {
+  if (!hasPrefix(op, "linalg.") || mlirOperationIsNull(dtypeFindOp(op, isWork)))
+    return MlirWalkResultAdvance;
+  Builder *b = builder;
+  insertBefore(b, op);
+  dtypeLinalgGeneralize(b->rewriter, op);
+  return MlirWalkResultAdvance;
+}
+
+static bool hasFeature(MlirStringRef features, const char *feature) {
+  for (MlirStringRef item; dtypeOptionNextItem(&features, &item);)
+    if (mlirStringRefEqual(item, str(feature)))
+      return true;
+  return false;
+}
+
+static MlirLogicalResult readTarget(MlirLocation loc, MlirStringRef features,
+                                    Target *target) {
+  *target = (Target){
+      .convertsHalf = !hasFeature(features, "-f16c"),
+      .keepsNansShort = hasFeature(features, "+sse2") ||
+                        hasFeature(features, "+avx2") ||
+                        hasFeature(features, "+neon"),
+  };
+  for (MlirStringRef item; dtypeOptionNextItem(&features, &item);)
+    if (item.length < 2 || (item.data[0] != '+' && item.data[0] != '-'))
+      return dtypeError(loc,
+                        "'%.*s' in option 'features' is not of the form +name "
+                        "or -name, as in +avx2,-f16c",
+                        (int)item.length, item.data);
+  return success();
+}
+
+static MlirLogicalResult expandFloats(MlirOperation root, DtypePassRun *run) {
+  Target target;
+  if (failed(readTarget(locOf(root), dtypePassRunGetOption(run, 0), &target)))
+    return failure();
+  bool refused = false;
+  mlirOperationWalk(root, check, &refused, MlirWalkPreOrder);
+  if (refused)
+    return failure();
+
+  if (!mlirOperationIsNull(dtypeFindOp(root, isWorkOnTensors)) &&
+      failed(dtypeRunNestedPass(
+          run, root, mlirCreateLinalgConvertElementwiseToLinalgPass(), "")))
+    return failure();
+  Builder b = dtypeBuilderCreate(root);
+  mlirOperationWalk(root, generalizeIfWork, &b, MlirWalkPostOrder);
+  dtypeBuilderDestroy(&b);
+
+  dtypeExpandAtomics(root, &target);
+  dtypeExpandRoundingModes(root, &target);
+  dtypeExpandArithmetic(root, &target);
+  dtypeExpandCasts(root, &target);
+  return success();
+}
+
+static void addDialects(MlirDialectRegistry registry) {
+  ADD_DIALECT(registry, arith);
+  ADD_DIALECT(registry, linalg);
+  ADD_DIALECT(registry, math);
+  ADD_DIALECT(registry, memref);
+  ADD_DIALECT(registry, tensor);
+}
+
+static const DtypePassOption options[] = {
+    {"features", "",
+     "LLVM's features of the target, such as +avx2,+f16c; none is portable"},
+};
+
+static const DtypePassDescriptor descriptor = {
+    .name = "DtypeExpandFloats",
+    .argument = "dtype-expand-floats",
+    .summary = "Turn casts and arithmetic on small floats into inline code",
+    .options = options,
+    .numOptions = COUNT(options),
+    .addDialects = addDialects,
+    .run = expandFloats,
+};
+
+DEFINE_PASS(DtypeExpandFloats, descriptor)
