@@ -1,3 +1,8 @@
 target_sources(DtypeObjects PRIVATE
+  Bufferize.c
+  Buffers.c
+  CLibrary.c
+  Carry.c
+  Linalg.c
   Pass.c
 )

@@ -2,7 +2,10 @@
 //
 // --dtype-lower-to-llvm: a flat list of stages, most of them upstream's passes.
 
-#include "conversions/Support/Pass.h"
+#include "conversions/LowerToLLVM/Steps.h"
+
+#include "capi/Glue/Attributes.h"
+#include "conversions/Support/Arena.h"
 #include "conversions/Support/Diagnostics.h"
 #include "conversions/Support/Patterns.h"
 
@@ -10,66 +13,196 @@
 #include "mlir-c/Conversion.h"
 #include "mlir-c/Dialect/Bufferization.h"
 #include "mlir-c/Dialect/Linalg.h"
+#include "mlir-c/Dialect/Math.h"
 #include "mlir-c/Dialect/MemRef.h"
+#include "mlir-c/Dialect/Tosa.h"
+#include "mlir-c/Dialect/Vector.h"
 #include "mlir-c/RegisterEverything.h"
 #include "mlir-c/Transforms.h"
 
-typedef struct Stage {
-  MlirPass (*create)(void);
-  const char *options;
-} Stage;
+#include <stdio.h>
 
-static const Stage stages[] = {
-    {mlirCreateLinalgConvertElementwiseToLinalgPass, ""},
-    {mlirCreateBufferizationOneShotBufferizePass,
-     "bufferize-function-boundaries allow-return-allocs-from-loops "
-     "function-boundary-type-conversion=identity-layout-map"},
-    {mlirCreateConversionConvertBufferizationToMemRefPass, ""},
-    {mlirCreateLinalgConvertLinalgToLoopsPass, ""},
-    {mlirCreateConversionConvertVectorToSCF, "full-unroll"},
-    {mlirCreateMemRefExpandStridedMetadataPass, ""},
-    {mlirCreateConversionLowerAffinePass, ""},
-    {mlirCreateConversionConvertComplexToStandardPass, ""},
-    {mlirCreateConversionSCFToControlFlowPass, ""},
-    {mlirCreateConversionConvertVectorToLLVMPass, ""},
-    {mlirCreateConversionFinalizeMemRefToLLVMConversionPass,
-     "use-aligned-alloc"},
-    {mlirCreateConversionConvertToLLVMPass, ""},
-    {mlirCreateConversionReconcileUnrealizedCastsPass, ""},
-};
+/// Canonicalization merges `truncf(sitofp)` into one rounding, unless the
+/// `truncf` names its mode. The expansion of floats removes this one again.
+static MlirLogicalResult nameRoundingMode(Builder *b, MlirOperation op) {
+  if (hasAttr(op, "roundingmode"))
+    return failure();
+  mlirOperationSetInherentAttributeByName(
+      op, str("roundingmode"), mlirIntegerAttrGet(intType(b, 32), 0));
+  return success();
+}
 
-static MlirLogicalResult runStage(MlirOperation module, DtypePassRun *run,
-                                  Stage stage) {
-  MlirPassManager manager = mlirPassManagerCreateOnOperation(
-      mlirOperationGetContext(module), str(nameOf(module)));
-  MlirPass pass = stage.create();
-  Label error = {""};
+static MlirLogicalResult pinRoundings(MlirOperation module, DtypePassRun *run) {
+  (void)run;
+  static const Pattern patterns[] = {{"arith.truncf", nameRoundingMode}};
+  dtypeApplyPatterns(module, patterns, COUNT(patterns), NULL);
+  return success();
+}
+
+static MlirLogicalResult expandFloats(MlirOperation module, DtypePassRun *run) {
+  MlirStringRef features = dtypePassRunGetOption(run, 0);
+  Arena arena = {0};
+  size_t size = features.length + sizeof "features={}";
+  char *options = NEW(&arena, char, size);
+  snprintf(options, size, "features={%s}", features.data);
   MlirLogicalResult result =
-      dtypePassParseOptions(pass, str(stage.options), dtypeLabelAppend, &error);
-  mlirPassManagerAddOwnedPass(manager, pass);
-  result = failed(result)
-               ? dtypeError(locOf(module), "%s", error.text)
-               : dtypePassRunPipeline(
-                     run, mlirPassManagerGetAsOpPassManager(manager), module);
-  mlirPassManagerDestroy(manager);
+      dtypeRunNestedPass(run, module, mlirCreateDtypeExpandFloats(), options);
+  dtypeArenaDestroy(&arena);
   return result;
 }
 
+/// Lets objects be linked together although their private functions share a
+/// name, and LLVM drop those that it has inlined.
+static MlirLogicalResult hidePrivateFunctions(MlirOperation module,
+                                              DtypePassRun *run) {
+  (void)run;
+  MlirAttribute internal = mlirAttributeParseGet(
+      mlirOperationGetContext(module), str("#llvm.linkage<internal>"));
+  FOR_EACH_OP (op, bodyOf(module, 0)) {
+    if (isA(op, "func.func") && hasAttr(op, "sym_visibility") &&
+        mlirStringRefEqual(mlirStringAttrGetValue(attrOf(op, "sym_visibility")),
+                           str("private")) &&
+        !mlirBlockIsNull(bodyOf(op, 0)) && !hasAttr(op, "llvm.linkage") &&
+        !hasAttr(op, "llvm.emit_c_interface"))
+      mlirOperationSetDiscardableAttributeByName(op, str("llvm.linkage"),
+                                                 internal);
+  }
+  return success();
+}
+
+static bool isCast(MlirOperation op) {
+  return isA(op, "builtin.unrealized_conversion_cast");
+}
+
+/// The casts around an op that was left are not what the user wrote.
 static bool isLeftover(MlirOperation op) {
-  return !isA(op, "builtin.module") && strncmp(nameOf(op), "llvm.", 5) != 0;
+  return !hasPrefix(op, "llvm.") && !isCast(op) && !isA(op, "builtin.module");
 }
 
-static MlirLogicalResult runOnModule(MlirOperation module, DtypePassRun *run) {
-  for (intptr_t i = 0; i < COUNT(stages); ++i)
-    if (failed(runStage(module, run, stages[i])))
-      return failure();
-  MlirOperation left = dtypeFindOp(module, isLeftover);
-  if (mlirOperationIsNull(left))
+static bool isElided(MlirOperation op) {
+  MlirAttribute value = attrOf(op, "value");
+  return !mlirAttributeIsNull(value) &&
+         mlirAttributeIsADenseResourceElements(value) &&
+         !dtypeAttributeGetBytes(value).data;
+}
+
+static MlirLogicalResult checkResult(MlirOperation module, DtypePassRun *run) {
+  (void)run;
+  MlirOperation op = dtypeFindOp(module, isLeftover);
+  if (mlirOperationIsNull(op))
+    op = dtypeFindOp(module, isCast);
+  if (!mlirOperationIsNull(op))
+    return dtypeError(locOf(op), "cannot lower '%s' to the llvm dialect",
+                      nameOf(op));
+  op = dtypeFindOp(module, isElided);
+  if (!mlirOperationIsNull(op))
+    return dtypeError(locOf(op),
+                      "cannot lower a constant whose data is elided");
+  return success();
+}
+
+static bool isTosa(MlirOperation op) { return hasPrefix(op, "tosa."); }
+static bool isLinalg(MlirOperation op) { return hasPrefix(op, "linalg."); }
+static bool isVector(MlirOperation op) { return hasPrefix(op, "vector."); }
+static bool isMath(MlirOperation op) { return hasPrefix(op, "math."); }
+static bool isComplex(MlirOperation op) { return hasPrefix(op, "complex."); }
+static bool isDealloc(MlirOperation op) {
+  return isA(op, "bufferization.dealloc");
+}
+
+/// Either a pass or a step.
+typedef struct Stage {
+  MlirPass (*pass)(void);
+  const char *options;
+  MlirLogicalResult (*step)(MlirOperation module, DtypePassRun *run);
+  /// If set, the stage runs only on a module that has such an op.
+  bool (*needs)(MlirOperation op);
+  /// The pass runs on each function, not on the module.
+  bool perFunction;
+} Stage;
+
+// clang-format off
+static const Stage stages[] = {
+    // To linalg on tensors.
+    {.pass = mlirCreateTosaTosaOptionalDecompositionsPass, .needs = isTosa, .perFunction = true},
+    {.pass = mlirCreateTosaTosaInferShapesPass, .needs = isTosa, .perFunction = true},
+    {.pass = mlirCreateConversionTosaToSCFPass, .needs = isTosa, .perFunction = true},
+    {.pass = mlirCreateConversionTosaToMLProgram, .needs = isTosa},
+    {.pass = mlirCreateConversionTosaToLinalgNamed, .needs = isTosa, .perFunction = true},
+    {.pass = mlirCreateConversionTosaToLinalg, .needs = isTosa, .perFunction = true},
+    {.pass = mlirCreateConversionTosaToArithPass, .options = "include-apply-rescale", .needs = isTosa},
+    {.pass = mlirCreateConversionTosaToTensorPass, .needs = isTosa},
+    {.pass = mlirCreateLinalgConvertElementwiseToLinalgPass},
+    {.step = dtypeFuseLinalg, .needs = isLinalg},
+
+    // To buffers.
+    {.step = pinRoundings},
+    {.pass = mlirCreateTransformsCanonicalizer},
+    {.pass = mlirCreateMemRefExpandReallocPass},
+    {.step = dtypeBufferize, .needs = dtypeTouchesTensor},
+    {.pass = mlirCreateTransformsCanonicalizer, .needs = isDealloc},
+    {.pass = mlirCreateBufferizationBufferDeallocationSimplificationPass, .needs = isDealloc},
+    {.pass = mlirCreateConversionConvertBufferizationToMemRefPass},
+
+    // To loops over scalars and vectors of one dimension.
+    {.step = dtypeOrderLinalgLoops, .needs = isLinalg},
+    {.pass = mlirCreateLinalgConvertLinalgToLoopsPass, .needs = isLinalg},
+    {.pass = mlirCreateMemRefExpandOpsPass},
+    {.pass = mlirCreateConversionLowerAffinePass},
+    {.step = dtypeSimplifyBuffers},
+    {.pass = mlirCreateConversionConvertComplexToStandardPass, .needs = isComplex},
+    {.pass = mlirCreateConversionConvertComplexToLLVMPass, .needs = isComplex},
+    {.step = expandFloats},
+    {.pass = mlirCreateVectorLowerVectorMaskPass, .needs = isVector, .perFunction = true},
+    {.pass = mlirCreateVectorLowerVectorMultiReduction, .needs = isVector, .perFunction = true},
+    {.pass = mlirCreateConversionConvertVectorToSCF, .options = "full-unroll", .needs = isVector},
+    {.pass = mlirCreateMathMathExpandOpsPass, .options = "ops=clampf", .needs = isMath},
+    {.pass = mlirCreateConversionConvertMathToFuncs, .options = "min-width-of-fpowi-exponent=33", .needs = isMath},
+    {.step = dtypeCallCLibrary},
+    {.step = dtypeCarryAsIntegers},
+
+    // To the llvm dialect.
+    {.step = hidePrivateFunctions},
+    {.pass = mlirCreateMemRefExpandStridedMetadataPass},
+    {.pass = mlirCreateConversionConvertVectorToLLVMPass, .needs = isVector},
+    {.pass = mlirCreateConversionLowerAffinePass},
+    {.pass = mlirCreateConversionSCFToControlFlowPass},
+    {.pass = mlirCreateConversionFinalizeMemRefToLLVMConversionPass, .options = "use-aligned-alloc"},
+    {.pass = mlirCreateConversionConvertToLLVMPass},
+    {.pass = mlirCreateConversionReconcileUnrealizedCastsPass},
+    {.step = checkResult},
+};
+// clang-format on
+
+static MlirLogicalResult runStage(const Stage *stage, MlirOperation module,
+                                  DtypePassRun *run) {
+  if (stage->needs && mlirOperationIsNull(dtypeFindOp(module, stage->needs)))
     return success();
-  return dtypeError(locOf(left), "cannot lower '%s' to the llvm dialect",
-                    nameOf(left));
+  if (stage->step)
+    return stage->step(module, run);
+  const char *options = stage->options ? stage->options : "";
+  if (!stage->perFunction)
+    return dtypeRunNestedPass(run, module, stage->pass(), options);
+  FOR_EACH_OP (op, bodyOf(module, 0))
+    if (isA(op, "func.func") &&
+        failed(dtypeRunNestedPass(run, op, stage->pass(), options)))
+      return failure();
+  return success();
 }
 
+static MlirLogicalResult lowerToLLVM(MlirOperation module, DtypePassRun *run) {
+  if (!isA(module, "builtin.module"))
+    return dtypeError(locOf(module),
+                      "dtype-lower-to-llvm runs on a module, not on '%s'",
+                      nameOf(module));
+  for (intptr_t i = 0; i < COUNT(stages); ++i)
+    if (failed(runStage(&stages[i], module, run)))
+      return failure();
+  return success();
+}
+
+/// Bufferization and conversion are interfaces that come with the registration
+/// of all dialects, so a host need not have registered any.
 static void addDialects(MlirDialectRegistry registry) {
   mlirRegisterAllDialects(registry);
   ADD_DIALECT(registry, dtype);
@@ -87,7 +220,7 @@ static const DtypePassDescriptor descriptor = {
     .options = options,
     .numOptions = COUNT(options),
     .addDialects = addDialects,
-    .run = runOnModule,
+    .run = lowerToLLVM,
 };
 
 DEFINE_PASS(DtypeLowerToLLVM, descriptor)

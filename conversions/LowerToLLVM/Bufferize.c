@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Tensors become buffers by upstream's bufferization and deallocation.
+//
+// Those passes assume that they own every buffer of the program. But a program
+// may have memrefs of its own, which it frees, returns or keeps as it likes. So
+// its allocations are marked as manual, and the memrefs that its functions
+// return are hidden in a tuple until the deallocations are placed.
+
+#include "conversions/LowerToLLVM/Steps.h"
+
+#include "capi/Glue/Replace.h"
+#include "conversions/Support/Arena.h"
+#include "conversions/Support/Patterns.h"
+
+#include "mlir-c/Conversion.h"
+#include "mlir-c/Dialect/Bufferization.h"
+#include "mlir-c/Dialect/Func.h"
+#include "mlir-c/Transforms.h"
+
+static bool isBuffer(MlirType type) {
+  return mlirTypeIsAMemRef(type) || mlirTypeIsAUnrankedMemRef(type);
+}
+
+static bool signatureHasTensor(MlirType type) {
+  for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); ++i)
+    if (mlirTypeIsATensor(mlirFunctionTypeGetInput(type, i)))
+      return true;
+  return false;
+}
+
+bool dtypeTouchesTensor(MlirOperation op) {
+  if (isA(op, "func.func"))
+    return signatureHasTensor(
+        mlirTypeAttrGetValue(attrOf(op, "function_type")));
+  for (intptr_t i = 0; i < numOperands(op); ++i)
+    if (mlirTypeIsATensor(typeOf(operandOf(op, i))))
+      return true;
+  for (intptr_t i = 0; i < numResults(op); ++i)
+    if (mlirTypeIsATensor(typeOf(resultOf(op, i))))
+      return true;
+  return false;
+}
+
+static bool isToBuffer(MlirOperation op) {
+  return isA(op, "bufferization.to_buffer");
+}
+
+/// Follows views and casts to the value that they show.
+static MlirValue baseOf(MlirValue buffer) {
+  for (MlirOperation op; !mlirOperationIsNull(op = definingOp(buffer)) &&
+                         hasPrefix(op, "memref.") && numOperands(op) > 0 &&
+                         isBuffer(typeOf(operandOf(op, 0)));)
+    buffer = operandOf(op, 0);
+  return buffer;
+}
+
+static MlirValue buildClone(Builder *b, MlirValue buffer) {
+  return buildValue(b, "bufferization.clone", typeOf(buffer), VALUES(buffer));
+}
+
+// Hiding the program's own buffers.
+
+/// Returns `tuple<type, none>` for a buffer, and any other type as it is.
+static MlirType hidden(MlirType type) {
+  MlirContext context = mlirTypeGetContext(type);
+  MlirType parts[] = {type, mlirNoneTypeGet(context)};
+  return isBuffer(type) ? mlirTupleTypeGet(context, COUNT(parts), parts) : type;
+}
+
+static MlirType revealed(MlirType type) {
+  if (!mlirTypeIsATuple(type) || mlirTupleTypeGetNumTypes(type) != 2)
+    return type;
+  MlirType buffer = mlirTupleTypeGetType(type, 0);
+  return mlirTypeEqual(hidden(buffer), type) ? buffer : type;
+}
+
+static MlirType withHiddenResults(MlirType type) {
+  if (!mlirTypeIsAFunction(type))
+    return type;
+  intptr_t inputs = mlirFunctionTypeGetNumInputs(type);
+  intptr_t results = mlirFunctionTypeGetNumResults(type);
+  Arena arena = {0};
+  MlirType *parts = NEW(&arena, MlirType, inputs + results);
+  for (intptr_t i = 0; i < inputs; ++i)
+    parts[i] = mlirFunctionTypeGetInput(type, i);
+  for (intptr_t i = 0; i < results; ++i)
+    parts[inputs + i] = hidden(mlirFunctionTypeGetResult(type, i));
+  type = mlirFunctionTypeGet(mlirTypeGetContext(type), inputs, parts, results,
+                             parts + inputs);
+  dtypeArenaDestroy(&arena);
+  return type;
+}
+
+static MlirValue buildDisguise(Builder *b, MlirValue x, MlirType type) {
+  return buildValue(b, "builtin.unrealized_conversion_cast", type, VALUES(x));
+}
+
+static MlirLogicalResult markManual(Builder *b, MlirOperation op) {
+  mlirOperationSetDiscardableAttributeByName(
+      op, str("bufferization.manual_deallocation"),
+      mlirUnitAttrGet(b->context));
+  return success();
+}
+
+/// Tells whether `buffer` may be that of a tensor, which is ours to free.
+static bool mayHoldTensor(MlirValue buffer) {
+  MlirOperation source = definingOp(baseOf(buffer));
+  return !mlirOperationIsNull(source) &&
+         (isToBuffer(source) ||
+          (mlirOperationGetNumRegions(source) > 0 &&
+           !mlirOperationIsNull(dtypeFindOp(source, isToBuffer))));
+}
+
+static MlirLogicalResult hideDealloc(Builder *b, MlirOperation op) {
+  return mayHoldTensor(operandOf(op, 0)) ? eraseOp(b, op) : markManual(b, op);
+}
+
+static MlirLogicalResult hideReturn(Builder *b, MlirOperation op) {
+  for (intptr_t i = 0; i < numOperands(op); ++i) {
+    MlirValue x = operandOf(op, i);
+    if (!isBuffer(typeOf(x)))
+      continue;
+    if (mayHoldTensor(x)) {
+      x = buildClone(b, x);
+      markManual(b, definingOp(x));
+    }
+    mlirOperationSetOperand(op, i, buildDisguise(b, x, hidden(typeOf(x))));
+  }
+  return success();
+}
+
+static MlirLogicalResult hideCall(Builder *b, MlirOperation op) {
+  insertAfter(b, op);
+  for (intptr_t i = 0; i < numResults(op); ++i) {
+    MlirValue result = resultOf(op, i);
+    if (!isBuffer(typeOf(result)))
+      continue;
+    MlirValue buffer = buildDisguise(b, result, typeOf(result));
+    mlirRewriterBaseReplaceAllUsesExcept(b->rewriter, result, buffer,
+                                         definingOp(buffer));
+    mlirValueSetType(result, hidden(typeOf(result)));
+  }
+  return success();
+}
+
+/// A tensor is a value, so the caller's buffer must stay as it is.
+static MlirLogicalResult protectArguments(Builder *b, MlirOperation function) {
+  MlirBlock body = bodyOf(function, 0);
+  if (mlirBlockIsNull(body))
+    return failure();
+  for (intptr_t i = 0; i < mlirBlockGetNumArguments(body); ++i)
+    if (mlirTypeIsATensor(typeOf(mlirBlockGetArgument(body, i))))
+      mlirFuncSetArgAttr(function, i, str("bufferization.writable"),
+                         mlirBoolAttrGet(b->context, false));
+  return success();
+}
+
+static const Pattern beforeBufferization[] = {
+    {"func.func", protectArguments},
+    {"func.return", hideReturn},
+    {"func.call", hideCall},
+    {"func.call_indirect", hideCall},
+    {"memref.alloc", markManual},
+    {"memref.dealloc", hideDealloc},
+    {"bufferization.clone", markManual},
+    {"bufferization.dealloc_tensor", eraseOp},
+};
+
+// Freeing ours.
+
+/// Tells whether two results of a function surely are different allocations.
+static bool areDistinct(MlirValue x, MlirValue y) {
+  MlirValue bases[] = {baseOf(x), baseOf(y)};
+  for (intptr_t i = 0; i < COUNT(bases); ++i) {
+    MlirOperation source = definingOp(bases[i]);
+    if (!isA(source, "memref.alloc") && !isA(source, "func.call"))
+      return false;
+  }
+  return !mlirValueEqual(bases[0], bases[1]);
+}
+
+/// The caller frees each result, so no two may share their memory.
+static MlirLogicalResult separateResults(Builder *b, MlirOperation op) {
+  for (intptr_t i = numOperands(op) - 1; i > 0; --i) {
+    MlirValue x = operandOf(op, i);
+    bool shared = false;
+    for (intptr_t j = 0; j < i && isBuffer(typeOf(x)); ++j)
+      shared |= isBuffer(typeOf(operandOf(op, j))) &&
+                !areDistinct(x, operandOf(op, j));
+    if (shared)
+      mlirOperationSetOperand(op, i, buildClone(b, x));
+  }
+  return success();
+}
+
+typedef LIST(MlirOperation) Functions;
+
+static MlirLogicalResult runOnEach(DtypePassRun *run, Functions functions,
+                                   MlirPass (*create)(void)) {
+  for (size_t i = 0; i < functions.size; ++i)
+    if (failed(dtypeRunNestedPass(run, functions.items[i], create(), "")))
+      return failure();
+  return success();
+}
+
+static MlirLogicalResult bufferize(MlirOperation module, DtypePassRun *run,
+                                   Functions functions) {
+  dtypeReplaceEverywhere(module, withHiddenResults, NULL);
+  dtypeApplyPatterns(module, beforeBufferization, COUNT(beforeBufferization),
+                     NULL);
+  // Deallocation cannot follow a loop made of branches.
+  if (failed(runOnEach(run, functions,
+                       mlirCreateConversionLiftControlFlowToSCFPass)) ||
+      failed(dtypeRunNestedPass(
+          run, module, mlirCreateBufferizationOneShotBufferizePass(),
+          "bufferize-function-boundaries allow-return-allocs-from-loops "
+          "function-boundary-type-conversion=identity-layout-map")) ||
+      failed(dtypeRunNestedPass(run, module,
+                                mlirCreateTransformsCanonicalizer(), "")))
+    return failure();
+
+  static const Pattern afterwards[] = {{"func.return", separateResults}};
+  dtypeApplyPatterns(module, afterwards, COUNT(afterwards), NULL);
+  if (failed(runOnEach(
+          run, functions,
+          mlirCreateBufferizationOwnershipBasedBufferDeallocationPass)))
+    return failure();
+  dtypeReplaceEverywhere(module, revealed, NULL);
+  return success();
+}
+
+MlirLogicalResult dtypeBufferize(MlirOperation module, DtypePassRun *run) {
+  Arena arena = {0};
+  Functions functions = {0};
+  FOR_EACH_OP (op, bodyOf(module, 0))
+    if (isA(op, "func.func") && !mlirBlockIsNull(bodyOf(op, 0)) &&
+        !mlirOperationIsNull(dtypeFindOp(op, dtypeTouchesTensor)))
+      PUSH(&arena, functions, op);
+  MlirLogicalResult result = bufferize(module, run, functions);
+  dtypeArenaDestroy(&arena);
+  return result;
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Once nothing computes on them, small floats are only bits, and become
+// integers. LLVM has no type for most of them, and it moves a bf16 by way of
+// f32 and a call to `__truncsfbf2`. It handles f16 well, which therefore stays.
+
+#include "conversions/LowerToLLVM/Steps.h"
+
+#include "capi/Glue/Attributes.h"
+#include "capi/Glue/Replace.h"
+#include "conversions/Support/Diagnostics.h"
+#include "conversions/Support/Patterns.h"
+#include "conversions/Support/Types.h"
+
+static bool isCarried(MlirType type) {
+  return mlirTypeIsAFloat(type) && mlirFloatTypeGetWidth(type) < 32 &&
+         !mlirTypeIsAF16(type);
+}
+
+static MlirType carryType(MlirType type) {
+  return isCarried(type) ? mlirIntegerTypeGet(mlirTypeGetContext(type),
+                                              mlirFloatTypeGetWidth(type))
+                         : type;
+}
+
+static MlirType carryElement(MlirType type) {
+  return mlirTypeIsAComplex(type) ? mlirComplexTypeGet(carryType(
+                                        mlirComplexTypeGetElementType(type)))
+                                  : carryType(type);
+}
+
+static MlirAttribute carryAttribute(MlirAttribute attr) {
+  if (mlirAttributeIsAFloat(attr) && isCarried(mlirAttributeGetType(attr)))
+    return dtypeAttributeFromBits(carryType(mlirAttributeGetType(attr)),
+                                  dtypeAttributeGetBits(attr));
+  bool isResource = mlirAttributeIsADenseResourceElements(attr);
+  if (!isResource && !mlirAttributeIsADenseElements(attr))
+    return attr;
+  MlirType old = mlirAttributeGetType(attr);
+  MlirType type = dtypeWithElement(old, carryElement(elementOf(old)));
+  if (mlirTypeEqual(type, old))
+    return attr;
+  if (isResource)
+    return dtypeResourceWithType(attr, type);
+  MlirStringRef bytes = dtypeAttributeGetBytes(attr);
+  return mlirDenseElementsAttrRawBufferGet(type, bytes.length, bytes.data);
+}
+
+/// The ops of the llvm dialect that may stand in the input and only move bits.
+static bool movesBits(MlirOperation op) {
+  static const char *const prefixes[] = {
+      "llvm.mlir.",  "llvm.load",    "llvm.store",   "llvm.bitcast",
+      "llvm.insert", "llvm.extract", "llvm.select",  "llvm.shufflevector",
+      "llvm.return", "llvm.br",      "llvm.cond_br", "llvm.intr.masked."};
+  for (intptr_t i = 0; i < COUNT(prefixes); ++i)
+    if (hasPrefix(op, prefixes[i]))
+      return true;
+  return isA(op, "llvm.call");
+}
+
+static bool computesInLLVM(MlirOperation op) {
+  bool carried =
+      numResults(op) > 0 && isCarried(elementOf(typeOf(resultOf(op, 0))));
+  for (intptr_t i = 0; i < numOperands(op); ++i)
+    carried |= isCarried(elementOf(typeOf(operandOf(op, i))));
+  return carried && hasPrefix(op, "llvm.") && !movesBits(op);
+}
+
+MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module,
+                                       DtypePassRun *run) {
+  (void)run;
+  MlirOperation op = dtypeFindOp(module, computesInLLVM);
+  if (!mlirOperationIsNull(op))
+    return dtypeError(locOf(op),
+                      "cannot lower '%s' on a float that is carried as an "
+                      "integer; use arith or math",
+                      nameOf(op));
+  dtypeReplaceEverywhere(module, carryType, carryAttribute);
+  return success();
+}

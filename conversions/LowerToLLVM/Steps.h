@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The stages of --dtype-lower-to-llvm that are not passes of their own.
+
+#ifndef DTYPE_CONVERSIONS_LOWERTOLLVM_STEPS_H
+#define DTYPE_CONVERSIONS_LOWERTOLLVM_STEPS_H
+
+#include "conversions/Support/Builder.h"
+#include "conversions/Support/Pass.h"
+
+/// Makes every linalg op a `linalg.generic`, and fuses elementwise chains.
+MlirLogicalResult dtypeFuseLinalg(MlirOperation module, DtypePassRun *run);
+
+/// Orders the loops of each `linalg.generic` so that the innermost vectorises.
+MlirLogicalResult dtypeOrderLinalgLoops(MlirOperation module,
+                                        DtypePassRun *run);
+
+/// Tells whether `op` takes or gives a tensor.
+bool dtypeTouchesTensor(MlirOperation op);
+
+/// Turns tensors into buffers, which it frees unless they are returned.
+MlirLogicalResult dtypeBufferize(MlirOperation module, DtypePassRun *run);
+
+/// Turns strided copies into loops, and moves stack buffers out of loops.
+MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module, DtypePassRun *run);
+
+/// Calls libc and libm where upstream would call its own runtime, or be
+/// inexact.
+MlirLogicalResult dtypeCallCLibrary(MlirOperation module, DtypePassRun *run);
+
+/// Replaces the small floats, except f16, by integers of their width.
+MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module, DtypePassRun *run);
+
+#endif // DTYPE_CONVERSIONS_LOWERTOLLVM_STEPS_H
