@@ -12,7 +12,7 @@ target_sources(DtypeObjects PRIVATE
   Rules/Literal.c
   Rules/Ops.c
   Rules/Rounding.c
-  Rules/Tensor.c
   Rules/Shapes.c
+  Rules/Tensor.c
   Rules/TypeSpec.c
 )

@@ -11,9 +11,7 @@
 #include "dtype-c/PassDescriptor.h"
 #include "dtype-c/Passes.h"
 #include "dtype-c/Rules/Kind.h"
-#include "dtype-c/Rules/Tensor.h"
-    =======
 #include "dtype-c/Rules/Promotion.h"
-    >>>>>>> 1c848d8 (Add the dialect's types and ops, and the rules behind them)
+#include "dtype-c/Rules/Tensor.h"
 
 #endif // DTYPE_C_DTYPE_H
