@@ -2,6 +2,7 @@ target_sources(DtypeObjects PRIVATE
   Bindings/Dialect.cpp
   Bindings/Driver.cpp
   Bindings/Pass.cpp
+  Bindings/TensorAttribute.c
   Bindings/Types.c
   Glue/Attributes.cpp
   Glue/Diagnostics.cpp

@@ -13,5 +13,6 @@
 #include "dtype-c/Rules/Kind.h"
 #include "dtype-c/Rules/Promotion.h"
 #include "dtype-c/Rules/Tensor.h"
+#include "dtype-c/TensorAttribute.h"
 
 #endif // DTYPE_C_DTYPE_H
