@@ -132,7 +132,7 @@ static void putArgument(Call *call, const Parameter *parameter,
     sizes[rank + d] =
         parameter->strides ? dtypeTensorGetStrides(tensor)[d] : contiguous;
   }
-  if (parameter->info.rank == DtypeDynamic)
+  if (parameter->info.rank == DtypeUnranked)
     put(call, &(UnrankedDescriptor){rank, descriptor},
         sizeof(UnrankedDescriptor));
   else
@@ -183,7 +183,7 @@ static DtypeTensor *takeResult(Call *call, const Parameter *parameter) {
     call->cursor += size;
     return value;
   }
-  if (info->rank != DtypeDynamic) {
+  if (info->rank != DtypeUnranked) {
     Descriptor descriptor;
     int rank = descriptorRank(parameter);
     take(call, &descriptor, descriptorSize(rank));

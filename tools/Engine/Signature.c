@@ -3,32 +3,22 @@
 // Describes the types of a function's signature as tensors.
 
 #include "conversions/Support/Types.h"
+#include "dtype-c/Dialect.h"
 #include "tools/Engine/Function.h"
 
 #include "mlir-c/Dialect/LLVM.h"
 
-static DtypeKind kindOf(MlirType type) {
-  if (mlirTypeIsAIndex(type))
-    return DtypeKindIndex;
-  DtypeFormat format = dtypeFormatOf(type);
-  for (DtypeKind kind = 0; kind < DtypeKindVoid; ++kind)
-    if (dtypeFormatEqual(format, dtypeKindGetFormat(kind)))
-      return kind;
-  return DtypeKindUnknown;
-}
-
 /// Returns false if there is no room for another dimension.
 static bool addDimension(DtypeParameter *info, int64_t size) {
-  if (info->rank == DtypeMaxRank || info->rank == DtypeDynamic)
+  if (info->rank == DtypeMaxRank || info->rank == DtypeUnranked)
     return false;
-  info->shape[info->rank++] =
-      mlirShapedTypeIsDynamicSize(size) ? DtypeDynamic : size;
+  info->shape[info->rank++] = size;
   return true;
 }
 
 static bool addShape(DtypeParameter *info, MlirType type) {
   if (!mlirShapedTypeHasRank(type)) {
-    info->rank = DtypeDynamic;
+    info->rank = DtypeUnranked;
     return true;
   }
   for (int64_t d = 0; d < mlirShapedTypeGetRank(type); ++d)
@@ -37,7 +27,15 @@ static bool addShape(DtypeParameter *info, MlirType type) {
   return true;
 }
 
-/// Appends the dimensions of a scalar, a complex number or a vector.
+static bool addSpec(DtypeParameter *info, const DtypeTypeSpec *spec) {
+  info->kind = spec->kind;
+  for (int d = 0; d < spec->rank; ++d)
+    if (!addDimension(info, spec->shape[d]))
+      return false;
+  return dtypeKindGetSize(spec->kind) > 0;
+}
+
+/// Appends the dimensions of a scalar, a complex number, a vector or a matrix.
 static bool describeValue(DtypeParameter *info, MlirType type) {
   if (mlirTypeIsAComplex(type))
     return addDimension(info, 2) &&
@@ -45,11 +43,12 @@ static bool describeValue(DtypeParameter *info, MlirType type) {
   if (mlirTypeIsAVector(type))
     return !mlirVectorTypeIsScalable(type) && addShape(info, type) &&
            describeValue(info, elementOf(type));
-  info->kind = kindOf(type);
-  info->isSignless = dtypeKindIsSigned(info->kind) &&
-                     mlirTypeIsAInteger(type) &&
+  DtypeTypeSpec spec = dtypeTypeGetSpec(type);
+  info->isSignless = dtypeKindIsSigned(spec.kind) && mlirTypeIsAInteger(type) &&
                      mlirIntegerTypeIsSignless(type);
-  return info->kind != DtypeKindUnknown;
+  return (spec.form == DtypeFormScalar || spec.form == DtypeFormVector ||
+          spec.form == DtypeFormMatrix) &&
+         addSpec(info, &spec);
 }
 
 static bool describeLayout(Arena *arena, Parameter *parameter, MlirType type) {
@@ -83,7 +82,19 @@ static bool describeArray(Arena *arena, Parameter *parameter, MlirType type) {
   return describeLayout(arena, parameter, type);
 }
 
+/// Describes a pointer or an image, which is lowered to a contiguous memref.
+static bool describeOurBuffer(DtypeParameter *info, MlirType type) {
+  enum { NumChannels = 4 };
+  DtypeTypeSpec spec = dtypeTypeGetSpec(type);
+  if (spec.form == DtypeFormPointer)
+    return addDimension(info, spec.length) && addSpec(info, &spec);
+  return addSpec(info, &spec) && addDimension(info, NumChannels);
+}
+
 static Passing describe(Arena *arena, Parameter *parameter, MlirType type) {
+  if (dtypeTypeIsAPointer(type) || dtypeTypeIsAImage(type))
+    return describeOurBuffer(&parameter->info, type) ? PassingBuffer
+                                                     : PassingNone;
   bool isBuffer = mlirTypeIsAMemRef(type) || mlirTypeIsAUnrankedMemRef(type);
   if (!isBuffer && !mlirTypeIsATensor(type))
     return describeValue(&parameter->info, type) ? PassingValue : PassingNone;
@@ -178,12 +189,12 @@ bool dtypeParameterAccepts(const DtypeParameter *parameter,
                   dtypeKindGetSize(kind) == dtypeKindGetSize(parameter->kind);
   if (kind != parameter->kind && !sameBits)
     return false;
-  if (parameter->rank == DtypeDynamic)
+  if (parameter->rank == DtypeUnranked)
     return true;
   if (parameter->rank != dtypeTensorGetRank(tensor))
     return false;
   for (int d = 0; d < parameter->rank; ++d)
-    if (parameter->shape[d] != DtypeDynamic &&
+    if (parameter->shape[d] != DTYPE_DYNAMIC &&
         parameter->shape[d] != dtypeTensorGetShape(tensor)[d])
       return false;
   return true;

@@ -78,7 +78,7 @@ static void writeValue(Stream *stream, LLVMValueRef value) {
 /// A ranked descriptor is two pointers, an offset, the sizes and the strides.
 /// An unranked one is a rank and the address of a ranked one.
 static int numWords(const Parameter *parameter) {
-  bool isRanked = parameter->info.rank != DtypeDynamic;
+  bool isRanked = parameter->info.rank != DtypeUnranked;
   return isRanked ? 3 + 2 * descriptorRank(parameter) : 2;
 }
 
@@ -160,7 +160,7 @@ void dtypeFindWrites(DtypeFunction *function) {
     }
     // The second word of a ranked descriptor is the address of the data.
     parameter->isClobbered =
-        parameter->info.rank == DtypeDynamic ||
+        parameter->info.rank == DtypeUnranked ||
         (!hasAttribute(function->definition, first + 1, "readonly") &&
          !hasAttribute(function->definition, first + 1, "readnone"));
     parameter->info.isWritten =

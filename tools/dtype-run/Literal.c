@@ -18,11 +18,13 @@ typedef struct Shape {
   int64_t sizes[DtypeMaxRank];
 } Shape;
 
+enum { Unsettled = -1 };
+
 typedef struct Parser {
   const char *next;
   const DtypeParameter *parameter;
   Problem *problem;
-  /// The shape of the list so far. What no item has settled is `DtypeDynamic`.
+  /// The shape of the list so far. What no item has settled is `Unsettled`.
   Shape list;
   /// The end of the list's elements.
   char *elements;
@@ -66,7 +68,7 @@ static bool parseElement(Parser *parser, DtypeKind kind, bool isSignless,
 
 /// Records a rank or a size, which must agree with what came before.
 static bool agree(Parser *parser, int64_t before, int64_t now) {
-  return before == DtypeDynamic || before == now ||
+  return before == Unsettled || before == now ||
          complain(parser->problem, "the rows of the list differ in shape");
 }
 
@@ -109,7 +111,8 @@ static bool parseShape(Parser *parser, Shape *shape) {
       const char *kind = dtypeKindGetName(parser->parameter->kind);
       if (accept(parser, kind))
         break;
-      return expected(parser, "a size");
+      return complain(parser->problem, "expected a size or %s before '%.20s'",
+                      kind, parser->next);
     }
     if (shape->rank == DtypeMaxRank)
       return complain(parser->problem, "more than %d dimensions", DtypeMaxRank);
@@ -128,9 +131,9 @@ static bool completeShape(const DtypeParameter *parameter, Shape *given) {
   Shape whole = {.rank = parameter->rank};
   int used = 0;
   for (int d = 0; d < parameter->rank; ++d)
-    whole.sizes[d] = parameter->shape[d] == DtypeDynamic ? given->sizes[used++]
-                                                         : parameter->shape[d];
-  if (parameter->rank == DtypeDynamic || used != given->rank)
+    whole.sizes[d] = parameter->shape[d] == DTYPE_DYNAMIC ? given->sizes[used++]
+                                                          : parameter->shape[d];
+  if (parameter->rank == DtypeUnranked || used != given->rank)
     return false;
   *given = whole;
   return true;
@@ -180,9 +183,9 @@ static DtypeTensor *parseList(Parser *parser, const Shape *flat) {
   // No element is shorter than a character.
   uint64_t *data = ALLOCATE(uint64_t, strlen(parser->next));
   parser->elements = (char *)data;
-  parser->list.rank = DtypeDynamic;
+  parser->list.rank = Unsettled;
   for (int d = 0; d < DtypeMaxRank; ++d)
-    parser->list.sizes[d] = DtypeDynamic;
+    parser->list.sizes[d] = Unsettled;
   if (!parseItem(parser, 0) || !parseEnd(parser)) {
     free(data);
     return NULL;
@@ -211,6 +214,16 @@ static DtypeTensor *broadcast(Parser *parser, DtypeTensor *value,
   return view;
 }
 
+static void askForShape(const DtypeParameter *parameter, const char *text,
+                        Problem *problem) {
+  char example[3 * DtypeMaxRank] = "64";
+  for (int d = 0, numOpen = 0; d < parameter->rank; ++d)
+    if (parameter->shape[d] == DTYPE_DYNAMIC && numOpen++)
+      strcat(example, "x64");
+  complain(problem, "the type leaves sizes open; give a shape, as in %s=%.60s",
+           example, text);
+}
+
 DtypeTensor *parseLiteral(const char *text, const DtypeParameter *parameter,
                           uint64_t seed, Problem *problem) {
   Parser parser = {text, parameter, problem, {0}, NULL};
@@ -227,8 +240,7 @@ DtypeTensor *parseLiteral(const char *text, const DtypeParameter *parameter,
                                 : parseList(&parser, &shape);
   if (value && !isComplete) {
     dtypeTensorDestroy(value);
-    complain(problem,
-             "the type leaves sizes open; give a shape, as in 64=%.60s", text);
+    askForShape(parameter, text, problem);
     return NULL;
   }
   return value ? broadcast(&parser, value, &shape) : NULL;

@@ -61,15 +61,26 @@ static MlirPass withOptions(MlirPass pass, const char *flag, const char *text) {
   return pass;
 }
 
+#pragma weak mlirCreateDtypePromote
+#pragma weak mlirCreateDtypeChangeType
+#pragma weak mlirCreateDtypeLowerToStd
+
 MlirModule loadProgram(MlirContext context, const Options *options) {
-  if (options->promote)
-    fatal("--promote awaits its pass");
-  return readProgram(context, options->file);
+  MlirModule module = readProgram(context, options->file);
+  if (mlirCreateDtypePromote)
+    runPass(module, withOptions(mlirCreateDtypePromote(), "--promote",
+                                options->promote ? options->promote : ""));
+  return module;
 }
 
 MlirModule createChanged(MlirModule module, const char *passOptions) {
-  (void)module, (void)passOptions, (void)withOptions;
-  fatal("--change awaits its pass");
+  MlirModule copy = mlirModuleFromOperation(
+      mlirOperationClone(mlirModuleGetOperation(module)));
+  if (!mlirCreateDtypeChangeType)
+    fatal("--change awaits its pass");
+  runPass(copy,
+          withOptions(mlirCreateDtypeChangeType(), "--change", passOptions));
+  return copy;
 }
 
 /// Returns the name of a function that has a body, and null for any other op.
@@ -135,6 +146,8 @@ void isolateEntry(MlirModule module, const char *entry,
     if (definedName(op) && strcmp(definedName(op), entry) != 0)
       mlirOperationSetAttributeByName(op, str("sym_visibility"), hidden);
   if (options->checkBounds) {
+    if (mlirCreateDtypeLowerToStd)
+      runPass(module, mlirCreateDtypeLowerToStd());
     runPass(module, mlirCreateConversionLowerAffinePass());
     runPass(module, mlirCreateTransformsGenerateRuntimeVerification());
   }

@@ -67,16 +67,17 @@ static void assignRest(Outputs outputs, const char *word) {
 }
 
 void assignPaths(Outputs outputs, Words words) {
-  for (intptr_t i = 0; i < words.size; ++i) {
-    for (intptr_t j = 0; j < i; ++j)
-      if (strcmp(words.items[i], words.items[j]) == 0)
-        fatal("-o %s is given twice", words.items[i]);
+  for (intptr_t i = 0; i < words.size; ++i)
     if (nameLength(words.items[i]))
       assignNamed(outputs, words.items[i]);
-  }
   for (intptr_t i = 0; i < words.size; ++i)
     if (!nameLength(words.items[i]))
       assignRest(outputs, words.items[i]);
+  for (Output *a = outputs.items; a < outputs.items + outputs.size; ++a)
+    for (Output *b = outputs.items; b < a && a->path; ++b)
+      if (b->path && strcmp(a->path, b->path) == 0)
+        fatal("%s and %s cannot both be saved to %s", b->name, a->name,
+              a->path);
 }
 
 void saveOutputs(Outputs outputs, const Version *version) {

@@ -10,6 +10,7 @@
 #define DTYPE_C_ENGINE_H
 
 #include "dtype-c/Rules/Tensor.h"
+#include "dtype-c/Rules/TypeSpec.h"
 
 #include "mlir-c/IR.h"
 
@@ -22,8 +23,7 @@ typedef struct DtypeEngine DtypeEngine;
 /// A compiled function. It belongs to its engine.
 typedef struct DtypeFunction DtypeFunction;
 
-/// The rank or the size of a dimension that a type leaves open.
-enum { DtypeDynamic = -1 };
+enum { DtypeUnranked = -1 };
 
 /// The tensor that stands for an argument or a result. A scalar has rank 0. A
 /// complex or vector element adds a last dimension, as an image's channels do.
@@ -35,6 +35,7 @@ typedef struct DtypeParameter {
   bool isSignless;
   /// The argument is a buffer, and the compiler cannot rule out a write to it.
   bool isWritten;
+  /// May be `DtypeUnranked`, and each size may be `DTYPE_DYNAMIC`.
   int rank;
   int64_t shape[DtypeMaxRank];
 } DtypeParameter;
