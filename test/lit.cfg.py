@@ -1,6 +1,7 @@
 """Configures lit. Files under an Inputs folder are helpers, not tests."""
 
 # flake8: noqa: F821 (lit provides `config`)
+import glob
 import os
 import sys
 
@@ -31,4 +32,19 @@ config.substitutions += [
         f" -I{config.source_dir}/capi/include -isystem {config.mlir_include_dir}",
     ),
     ("%libdtype", f"-L{libraries} -Wl,-rpath,{libraries} -ldtype -lm"),
+]
+
+# Builds a libFuzzer target: %fuzz_cc %s %libdtype -o %t
+llvm_prefix = os.path.dirname(config.llvm_tools_dir)
+if glob.glob(f"{llvm_prefix}/lib/clang/*/lib/*/libclang_rt.fuzzer*.a"):
+    config.available_features.add("libfuzzer")
+config.substitutions += [
+    (
+        "%fuzz_cc",
+        f"{config.llvm_tools_dir}/clang -std=c11 -D_GNU_SOURCE -g -O1"
+        " -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all"
+        f" -I{config.source_dir} -I{config.source_dir}/capi/include"
+        f" -isystem {config.mlir_include_dir}",
+    ),
+    ("%dtype_run", f"{config.source_dir}/tools/dtype-run"),
 ]
