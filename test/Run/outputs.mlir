@@ -29,6 +29,7 @@ func.func @f(%divisor: i32, %m: memref<?xi32>) -> i32 {
 // RUN: not dtype-run %s 2 m.npy -o arg1=m.npy -o absent/x.npy 2>&1 | FileCheck %s --check-prefix=ABSENT
 // RUN: not dtype-run %s 2 m.npy -o m.npy -o absent/x.npy 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: error: cannot write absent/x.npy: No such file or directory
+// RUN: not dtype-run %s 1 oops -o folder/
 // RUN: dtype-run %s 1 m.npy | FileCheck %s --check-prefix=KEPT
 // KEPT: arg1: 2xi32 = [2, 9]
 // RUN: ls | count 3

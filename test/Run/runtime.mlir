@@ -63,6 +63,14 @@ func.func @aborts() {
   return
 }
 
+// RUN: not dtype-run %s -e exits 0 2>&1 | FileCheck %s --check-prefix=EXIT
+// EXIT: error: the program was stopped by a call to exit(0)
+func.func private @exit(i32)
+func.func @exits(%status: i32) {
+  func.call @exit(%status) : (i32) -> ()
+  return
+}
+
 // RUN: not dtype-run %s -e recurses 1 2>&1 | FileCheck %s --check-prefix=MEMORY
 // MEMORY: error: the program was stopped by an invalid memory access
 func.func @recurses(%x: f32) -> f32 {
@@ -71,6 +79,8 @@ func.func @recurses(%x: f32) -> f32 {
   return %inner : f32
 }
 
+// Reading even one element past an argument traps.
+// RUN: not dtype-run %s -e reads 2=1 2>&1 | FileCheck %s --check-prefix=MEMORY
 // RUN: dtype-run %s -e reads 3=1 --check-bounds
 // RUN: not dtype-run %s -e reads 2=1 --check-bounds 2>&1 | FileCheck %s --check-prefix=BOUNDS
 func.func @reads(%m: memref<?xf32>) -> f32 {

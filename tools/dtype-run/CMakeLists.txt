@@ -2,6 +2,7 @@ add_executable(dtype-run
   Arguments.c
   Compare.c
   Diagnostics.c
+  Fenced.c
   Files.c
   JsonReport.c
   Literal.c

@@ -7,6 +7,7 @@
 #include "tools/dtype-run/Support.h"
 
 #include "mlir-c/Diagnostics.h"
+#include "llvm-c/ErrorHandling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,11 @@ static MlirLogicalResult print(MlirDiagnostic diagnostic, void *unused) {
   return mlirLogicalResultSuccess();
 }
 
+static void reportFatal(const char *reason) {
+  fatal("LLVM cannot compile the module: %s", reason);
+}
+
 void printDiagnostics(MlirContext context) {
+  LLVMInstallFatalErrorHandler(reportFatal);
   mlirContextAttachDiagnosticHandler(context, print, NULL, NULL);
 }

@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-/// Sends the context's diagnostics to standard error.
+/// Sends the context's diagnostics, and LLVM's fatal errors, to standard error.
 void printDiagnostics(MlirContext context);
 
 /// Prints "file:line:column: ", or the tool's name if there is no such place.

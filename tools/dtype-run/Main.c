@@ -80,7 +80,7 @@ static bool run(const MlirModule *modules, int count, const char *entry,
   execute(versions, count, entry, options);
   if (options->change)
     compareVersions(&report);
-  saveOutputs(report.outputs, &versions[count - 1]);
+  saveOutputs(report.outputs, options->outputs, &versions[count - 1]);
   commitOutputs();
   if (options->json)
     printJsonReport(&report);

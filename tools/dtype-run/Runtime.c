@@ -57,31 +57,6 @@ static int putsOrFail(const char *text) {
   _exit(EXIT_FAILURE);
 }
 
-/// MLIR's runner utilities, which `vector.print` and most test programs call.
-static const char *const runnerUtilities[] = {"libmlir_c_runner_utils.so",
-                                              "libmlir_runner_utils.so"};
-
-static void *resolve(const char *name, void *unused) {
-  (void)unused;
-  if (strcmp(name, "puts") == 0)
-    return (void *)putsOrFail;
-  void *address = dlsym(RTLD_DEFAULT, name);
-  for (intptr_t i = 0; i < COUNT(runnerUtilities) && !address; ++i) {
-    void *library = dlopen(runnerUtilities[i], RTLD_LAZY);
-    address = library ? dlsym(library, name) : NULL;
-  }
-  return address;
-}
-
-DtypeEngine *createEngine(MlirModule module) {
-  mlirOperationWalk(mlirModuleGetOperation(module), markAssertion, NULL,
-                    MlirWalkPostOrder);
-  DtypeEngine *engine = dtypeEngineCreate(module, resolve, NULL);
-  if (!engine)
-    exit(EXIT_FAILURE);
-  return engine;
-}
-
 static const struct {
   int signal;
   const char *cause;
@@ -97,16 +72,23 @@ static const struct {
 
 static const char *volatile running;
 
-/// The program itself raised the signal, so all that stdio can be in the middle
-/// of is the program's own printing.
-static void reportTrap(int signal) {
-  intptr_t i = 0;
-  while (traps[i].signal != signal)
-    ++i;
+/// The program itself caused this, so all that stdio can be in the middle of is
+/// the program's own printing.
+static _Noreturn void reportStop(const char *cause) {
   fflush(stdout);
-  fprintf(stderr, "dtype-run: error: %s was stopped by %s\n", running,
-          traps[i].cause);
+  fprintf(stderr, "dtype-run: error: %s was stopped by %s\n", running, cause);
   _exit(EXIT_FAILURE);
+}
+
+static void reportTrap(int signal) {
+  for (intptr_t i = 0; i < COUNT(traps); ++i)
+    if (traps[i].signal == signal)
+      reportStop(traps[i].cause);
+}
+
+/// A program that exits with 0 must not pass for one that met its tolerance.
+static void exitInstead(int status) {
+  reportStop(formatText("a call to exit(%d)", status));
 }
 
 void guardAgainstTraps(const char *program) {
@@ -122,6 +104,33 @@ void guardAgainstTraps(const char *program) {
   for (intptr_t i = 0; i < COUNT(traps); ++i)
     sigaction(traps[i].signal, program ? &action : &previous[i],
               program ? &previous[i] : NULL);
+}
+
+/// MLIR's runner utilities, which `vector.print` and most test programs call.
+static const char *const runnerUtilities[] = {"libmlir_c_runner_utils.so",
+                                              "libmlir_runner_utils.so"};
+
+static void *resolve(const char *name, void *unused) {
+  (void)unused;
+  if (strcmp(name, "puts") == 0)
+    return (void *)putsOrFail;
+  if (strcmp(name, "exit") == 0)
+    return (void *)exitInstead;
+  void *address = dlsym(RTLD_DEFAULT, name);
+  for (intptr_t i = 0; i < COUNT(runnerUtilities) && !address; ++i) {
+    void *library = dlopen(runnerUtilities[i], RTLD_LAZY);
+    address = library ? dlsym(library, name) : NULL;
+  }
+  return address;
+}
+
+DtypeEngine *createEngine(MlirModule module) {
+  mlirOperationWalk(mlirModuleGetOperation(module), markAssertion, NULL,
+                    MlirWalkPostOrder);
+  DtypeEngine *engine = dtypeEngineCreate(module, resolve, NULL);
+  if (!engine)
+    exit(EXIT_FAILURE);
+  return engine;
 }
 
 int divertOutput(int target) {

@@ -62,8 +62,6 @@ static void assignRest(Outputs outputs, const char *word) {
   }
   if (!isUsed)
     refuse(outputs, word, "no output is left for it");
-  if (isFolder && mkdir(word, 0777) != 0 && errno != EEXIST)
-    fatal("cannot create %s: %s", word, strerror(errno));
 }
 
 void assignPaths(Outputs outputs, Words words) {
@@ -80,7 +78,11 @@ void assignPaths(Outputs outputs, Words words) {
               a->path);
 }
 
-void saveOutputs(Outputs outputs, const Version *version) {
+void saveOutputs(Outputs outputs, Words words, const Version *version) {
+  for (intptr_t i = 0; i < words.size; ++i)
+    if (endsWith(words.items[i], "/") && mkdir(words.items[i], 0777) != 0 &&
+        errno != EEXIST)
+      fatal("cannot create %s: %s", words.items[i], strerror(errno));
   for (Output *o = outputs.items; o < outputs.items + outputs.size; ++o)
     if (o->path)
       writeNpy(

@@ -11,7 +11,7 @@
 /// word that fits no output, before the program has run.
 void assignPaths(Outputs outputs, Words words);
 
-/// Writes the outputs of `version` that have a path.
-void saveOutputs(Outputs outputs, const Version *version);
+/// Creates the folders among `words`, and writes the outputs that have a path.
+void saveOutputs(Outputs outputs, Words words, const Version *version);
 
 #endif // DTYPE_TOOLS_DTYPE_RUN_SAVE_H

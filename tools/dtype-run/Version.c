@@ -5,6 +5,7 @@
 #include "tools/dtype-run/Version.h"
 
 #include "conversions/Support/IR.h"
+#include "tools/dtype-run/Fenced.h"
 #include "tools/dtype-run/Runtime.h"
 #include "tools/dtype-run/Support.h"
 
@@ -43,13 +44,18 @@ static double now(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static DtypeTensor **copyInputs(const Version *version,
-                                DtypeTensor *const *inputs) {
+/// Timed calls get aligned data, which a fence rules out.
+static DtypeTensor *createAligned(const DtypeTensor *tensor, DtypeKind kind) {
+  return checked(dtypeTensorCreateCast(tensor, kind, false));
+}
+
+static DtypeTensor **
+copyInputs(const Version *version, DtypeTensor *const *inputs,
+           DtypeTensor *(*copy)(const DtypeTensor *, DtypeKind)) {
   DtypeTensor **copies = ALLOCATE(DtypeTensor *, version->numArguments);
   for (intptr_t i = 0; i < version->numArguments; ++i)
-    copies[i] = checked(dtypeTensorCreateCast(
-        inputs[i], dtypeFunctionGetArgument(version->function, i)->kind,
-        false));
+    copies[i] =
+        copy(inputs[i], dtypeFunctionGetArgument(version->function, i)->kind);
   return copies;
 }
 
@@ -57,41 +63,45 @@ static DtypeTensor **call(Version *version, DtypeTensor *const *arguments) {
   DtypeTensor **results = ALLOCATE(DtypeTensor *, version->numResults);
   guardAgainstTraps(version->title);
   double start = now();
-  if (failed(dtypeFunctionInvoke(version->function, version->numArguments,
-                                 arguments, version->numResults, results)))
-    exit(EXIT_FAILURE);
+  MlirLogicalResult result =
+      dtypeFunctionInvoke(version->function, version->numArguments, arguments,
+                          version->numResults, results);
   version->seconds = fmin(version->seconds, now() - start);
   guardAgainstTraps(NULL);
+  if (failed(result))
+    exit(EXIT_FAILURE);
   return results;
 }
 
 void runVersion(Version *version, DtypeTensor *const *inputs) {
-  version->arguments = copyInputs(version, inputs);
+  version->arguments = copyInputs(version, inputs, createFenced);
   version->results = call(version, version->arguments);
   for (intptr_t i = 0; i < version->numResults; ++i) {
     DtypeTensor *result = version->results[i];
     if (dtypeTensorIsContiguous(result))
       continue;
-    version->results[i] = checked(
-        dtypeTensorCreateCast(result, dtypeTensorGetKind(result), false));
+    version->results[i] = createAligned(result, dtypeTensorGetKind(result));
     dtypeTensorDestroy(result);
   }
 }
 
 void timeVersions(Version *versions, int count, DtypeTensor *const *inputs,
                   uint64_t repeat) {
-  // The first call has been made. A program that leaks bounds the rest.
-  enum { MaxCalls = 100 };
-  const double budget = 0.5;
+  // The limit on calls is for programs that leak.
+  enum { MinCalls = 3, MaxCalls = 100 };
+  const double budget = 0.5, tooSlowToRepeat = 2;
+  if (!repeat && versions->seconds > tooSlowToRepeat)
+    return;
   int saved = divertOutput(-1);
   double start = now();
-  for (int v = 0; v < count; ++v)
-    start -= versions[v].seconds;
+  // The first call has been made.
   for (uint64_t calls = 1;
-       repeat ? calls < repeat : calls < MaxCalls && now() - start < budget;
+       repeat
+           ? calls < repeat
+           : calls < MinCalls || (calls < MaxCalls && now() - start < budget);
        ++calls)
     for (Version *version = versions; version < versions + count; ++version) {
-      DtypeTensor **arguments = copyInputs(version, inputs);
+      DtypeTensor **arguments = copyInputs(version, inputs, createAligned);
       destroyTensors(call(version, arguments), version->numResults);
       destroyTensors(arguments, version->numArguments);
     }
