@@ -25,3 +25,20 @@ func.func @inferred(%a: !dtype.scalar<u32>, %b: f16) -> !dtype.unknown {
   %r = dtype.add %a, %b : (!dtype.scalar<u32>, f16) -> !dtype.unknown
   return %r : !dtype.unknown
 }
+
+// A pointer's open length comes from its argument, and an image has four channels.
+// RUN: dtype-run %s -e buffers '[[1, 2, 3, 4], [5, 6, 7, 255]]' '[0, 1]' 0 \
+// RUN:   | FileCheck %s --check-prefix=BUFFERS --match-full-lines --implicit-check-not=arg
+// BUFFERS:      result0: bool = true
+// BUFFERS-NEXT: arg2: 1x2x4xf16 = {{\[\[}}[0, 0, 0, 0], [5, 6, 7, 255]]]
+!texels = !dtype.ptr<4xu8, global>
+!flags = !dtype.ptr<bool, local, 2>
+!image = !dtype.image<1x2xf16>
+func.func @buffers(%texels: !texels, %flags: !flags, %image: !image) -> i1 {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %texel = dtype.load %texels[%one] : (!texels, index) -> vector<4xf32>
+  dtype.image_write %texel, %image[%zero, %one] : (vector<4xf32>, !image, index, index) -> ()
+  %flag = dtype.load %flags[%one] : (!flags, index) -> i1
+  return %flag : i1
+}
