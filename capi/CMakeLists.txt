@@ -8,5 +8,7 @@ target_sources(DtypeObjects PRIVATE
   Glue/Diagnostics.cpp
   Glue/Linalg.cpp
   Glue/Replace.cpp
+  Glue/Operations.cpp
+  Glue/Profiles.cpp
   Glue/Types.cpp
 )

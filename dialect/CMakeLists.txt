@@ -6,6 +6,7 @@ target_sources(DtypeObjects PRIVATE
   IR/Ops.cpp
   IR/Types.cpp
   Rules/Fold.c
+  Rules/Bulk.c
   Rules/Format.c
   Rules/Kind.c
   Rules/Lattice.c

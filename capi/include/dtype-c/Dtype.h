@@ -5,11 +5,13 @@
 #ifndef DTYPE_C_DTYPE_H
 #define DTYPE_C_DTYPE_H
 
+#include "dtype-c/ChangeType.h"
 #include "dtype-c/Dialect.h"
 #include "dtype-c/Driver.h"
 #include "dtype-c/Engine.h"
 #include "dtype-c/PassDescriptor.h"
 #include "dtype-c/Passes.h"
+#include "dtype-c/Profile.h"
 #include "dtype-c/Rules/Kind.h"
 #include "dtype-c/Rules/Promotion.h"
 #include "dtype-c/Rules/Tensor.h"

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Weights come by the gigabyte, so casts from f32 and f64 are branch-free loops
+// that the compiler vectorises. Each takes its special patterns from the scalar
+// routine, which also serves every other pair of formats.
+
+#include "dialect/Rules/Bulk.h"
+
+#include <string.h>
+
+// The loader picks the clone that the CPU can run.
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
+enum {
+  /// Elements per step of a cast in stages; its scratch stays in the L1 cache.
+  Block = 2048,
+  F32Mantissa = 23,
+  F32Bias = 127,
+  F32Magnitude = 0x7fffffff,
+  F32Infinity = 0x7f800000,
+  Reported = DtypeLossOverflow | DtypeLossSpecial
+};
+
+static inline int32_t bitsOf(float x) {
+  int32_t bits;
+  memcpy(&bits, &x, sizeof bits);
+  return bits;
+}
+
+static inline float floatOf(int32_t bits) {
+  float x;
+  memcpy(&x, &bits, sizeof x);
+  return x;
+}
+
+/// What the target makes of the values that no arithmetic can round.
+typedef struct Specials {
+  int32_t tooLarge, infinity, nan;
+  unsigned infinityLoss;
+} Specials;
+
+static Specials specialsOf(DtypeFormat to, DtypeOverflow overflow) {
+  DtypeNumber huge = {.significand = 1, .exponent = 2 * F32Bias};
+  DtypeNumber infinity = {.category = DtypeCategoryInfinity};
+  DtypeRounded infinite = dtypeEncode(infinity, to, overflow);
+  return (Specials){(int32_t)dtypeEncode(huge, to, overflow).bits,
+                    (int32_t)infinite.bits, (int32_t)dtypeFormatGetNan(to),
+                    infinite.loss};
+}
+
+VECTORISED static unsigned f32ToSmall(char *restrict out,
+                                      const char *restrict in, size_t count,
+                                      DtypeFormat to, Specials specials) {
+  int shift = F32Mantissa - to.mantissaBits, signShift = 32 - to.width;
+  // Added to a normal number: the change of bias, and just under half a unit.
+  int32_t offset =
+      (1 << (shift - 1)) - 1 - ((F32Bias - to.bias) << F32Mantissa);
+  // Adding a float whose last place is the target's smallest step rounds to a
+  // subnormal. With the bias of f32, subnormals round like normal numbers.
+  int32_t magic = (F32Bias + 1 - to.bias + shift) << F32Mantissa;
+  int32_t minNormal =
+      to.bias == F32Bias ? 0 : (F32Bias + 1 - to.bias) << F32Mantissa;
+  int32_t max = (int32_t)dtypeFormatGetMax(to);
+  int32_t unsignedZero = to.specials == DtypeSpecialsNanNegativeZero ? 0 : -1;
+  int32_t rounded[Block], overflows = 0, infinities = 0;
+
+  for (size_t i = 0; i < count; ++i) {
+    uint32_t bits;
+    memcpy(&bits, in + 4 * i, sizeof bits);
+    int32_t x = (int32_t)(bits & F32Magnitude);
+    uint32_t normal = (uint32_t)x + (uint32_t)offset + (x >> shift & 1);
+    int32_t tiny = -(x < minNormal);
+    int32_t subnormal = bitsOf(floatOf(x) + floatOf(magic)) - magic;
+    int32_t r = (subnormal & tiny) | ((int32_t)(normal >> shift) & ~tiny);
+    overflows |= (r > max) & (x < F32Infinity);
+    infinities |= x == F32Infinity;
+    r = r > max ? specials.tooLarge : r;
+    r = x == F32Infinity ? specials.infinity : r;
+    r = x > F32Infinity ? specials.nan : r;
+    int32_t sign = (int32_t)((bits ^ x) >> signShift);
+    rounded[i] = r | (r == unsignedZero ? 0 : sign);
+  }
+  if (to.width == 8)
+    for (size_t i = 0; i < count; ++i)
+      out[i] = (char)rounded[i];
+  else
+    for (size_t i = 0; i < count; ++i)
+      memcpy(out + 2 * i, &(uint16_t){(uint16_t)rounded[i]}, 2);
+  return (overflows ? DtypeLossOverflow : 0) |
+         (infinities ? specials.infinityLoss : 0);
+}
+
+VECTORISED static unsigned f64ToF32(char *restrict out, const char *restrict in,
+                                    size_t count, Specials specials) {
+  int32_t overflows = 0, infinities = 0;
+  for (size_t i = 0; i < count; ++i) {
+    double x;
+    memcpy(&x, in + 8 * i, sizeof x);
+    int32_t r = bitsOf((float)x), sign = r & ~F32Magnitude;
+    int32_t beyond = (r & F32Magnitude) == F32Infinity;
+    int32_t infinite = __builtin_fabs(x) == __builtin_inf();
+    overflows |= beyond & !infinite;
+    infinities |= infinite;
+    r = beyond ? sign | (infinite ? specials.infinity : specials.tooLarge) : r;
+    memcpy(out + 4 * i, &r, sizeof r);
+  }
+  return (overflows ? DtypeLossOverflow : 0) |
+         (infinities ? specials.infinityLoss : 0);
+}
+
+/// Rounds toward zero and sets the last bit if that was inexact. A second
+/// rounding, to at least two bits fewer, then gives the same as a single one.
+VECTORISED static void f64ToOddF32(int32_t *restrict out,
+                                   const char *restrict in, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    double x;
+    memcpy(&x, in + 8 * i, sizeof x);
+    double nearest = (float)x;
+    int32_t roundedUp = __builtin_fabs(nearest) > __builtin_fabs(x);
+    out[i] = (bitsOf((float)x) - roundedUp) | (nearest != x);
+  }
+}
+
+static unsigned convertEach(char *out, const char *in, size_t count,
+                            DtypeFormat from, DtypeFormat to,
+                            DtypeOverflow overflow) {
+  size_t inSize = dtypeFormatGetSize(from), outSize = dtypeFormatGetSize(to);
+  unsigned loss = 0;
+  for (size_t i = 0; i < count; ++i) {
+    DtypeBits bits = 0;
+    memcpy(&bits, in + i * inSize, inSize);
+    DtypeRounded r = dtypeConvert(bits, from, to, overflow);
+    memcpy(out + i * outSize, &r.bits, outSize);
+    loss |= r.loss;
+  }
+  return loss & Reported;
+}
+
+static bool isSmallFloat(DtypeFormat format) {
+  return format.family == DtypeFamilyFloat && format.mantissaBits > 0 &&
+         (format.width == 8 || format.width == 16);
+}
+
+unsigned dtypeConvertArray(void *out, const void *in, size_t count,
+                           DtypeFormat from, DtypeFormat to,
+                           DtypeOverflow overflow) {
+  DtypeFormat f32 = dtypeKindGetFormat(DtypeKindF32);
+  bool fromF64 = dtypeFormatEqual(from, dtypeKindGetFormat(DtypeKindF64));
+  if (fromF64 && dtypeFormatEqual(to, f32))
+    return f64ToF32(out, in, count, specialsOf(to, overflow));
+  if (!isSmallFloat(to) || !(fromF64 || dtypeFormatEqual(from, f32)))
+    return convertEach(out, in, count, from, to, overflow);
+
+  Specials specials = specialsOf(to, overflow);
+  unsigned loss = 0;
+  for (size_t done = 0; done < count; done += Block) {
+    size_t step = count - done < Block ? count - done : Block;
+    const char *source = (const char *)in + done * dtypeFormatGetSize(from);
+    int32_t odd[Block];
+    if (fromF64) {
+      f64ToOddF32(odd, source, step);
+      source = (const char *)odd;
+    }
+    loss |= f32ToSmall((char *)out + done * dtypeFormatGetSize(to), source,
+                       step, to, specials);
+  }
+  return loss;
+}

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Casts whole arrays, with the same results as `dtypeConvert`.
+
+#ifndef DTYPE_DIALECT_RULES_BULK_H
+#define DTYPE_DIALECT_RULES_BULK_H
+
+#include "dialect/Rules/Rounding.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Returns the bytes that one element of an array takes.
+static inline size_t dtypeFormatGetSize(DtypeFormat format) {
+  return (size_t)(format.width + 7) / 8;
+}
+
+/// Casts `count` little-endian elements. The arrays need no alignment and must
+/// not overlap. Returns `DtypeLossOverflow` and `DtypeLossSpecial` if an
+/// element had that loss; rounding and underflow are not reported.
+unsigned dtypeConvertArray(void *out, const void *in, size_t count,
+                           DtypeFormat from, DtypeFormat to,
+                           DtypeOverflow overflow);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // DTYPE_DIALECT_RULES_BULK_H
