@@ -84,7 +84,7 @@ static char letterOf(const DtypeOp *op, size_t operand) {
   return roles[operand < last ? operand : last];
 }
 
-DtypeRole dtypeOpGetRole(const DtypeOp *op, size_t operand) {
+DtypeOperandRole dtypeOpGetRole(const DtypeOp *op, size_t operand) {
   switch (letterOf(op, operand)) {
   case 'd':
     return DtypeRoleData;
@@ -257,7 +257,7 @@ bool dtypeOpPlan(const DtypeOp *op, DtypeLattice lattice, DtypePlan *plan) {
 DtypeTypeSpec dtypeOpGetExplicitOperand(const DtypeOp *op,
                                         const DtypePlan *plan, size_t operand) {
   const DtypeTypeSpec *given = &op->operands[operand];
-  DtypeRole role = dtypeOpGetRole(op, operand);
+  DtypeOperandRole role = dtypeOpGetRole(op, operand);
   if (role == DtypeRoleBuffer || given->form == DtypeFormImage ||
       (op->code == DtypeOpCast && dtypeSpecCastIsView(given, &plan->result)))
     return *given;

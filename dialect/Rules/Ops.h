@@ -48,14 +48,14 @@ typedef struct DtypeOp {
   size_t numIndices;
 } DtypeOp;
 
-typedef enum DtypeRole {
+typedef enum DtypeOperandRole {
   /// A value that takes part in promotion.
   DtypeRoleData,
   DtypeRoleCondition,
   DtypeRoleIndex,
   /// The pointer or image that the op reads or writes.
   DtypeRoleBuffer
-} DtypeRole;
+} DtypeOperandRole;
 
 /// How an op computes, under one lattice.
 typedef struct DtypePlan {
@@ -78,7 +78,7 @@ static inline bool dtypeOpcodeIsElementwise(DtypeOpcode code) {
 /// Returns the elementwise op by which a `reduce` combines two values.
 DtypeOpcode dtypeCombinerGetOpcode(DtypeCombiner combiner);
 
-DtypeRole dtypeOpGetRole(const DtypeOp *op, size_t operand);
+DtypeOperandRole dtypeOpGetRole(const DtypeOp *op, size_t operand);
 
 /// Checks all that does not depend on a lattice or on an unknown type.
 bool dtypeOpVerify(const DtypeOp *op, DtypeReason *why);
