@@ -48,6 +48,15 @@ func.func @main() -> f32 {
 }
 // RUN: dtype-run main.mlir | FileCheck %s --check-prefix=THREE
 
+//--- aligned.mlir
+func.func @f(%i: index) -> f32 {
+  %t = arith.constant dense_resource<pair> : tensor<2xf32>
+  %r = tensor.extract %t[%i] : tensor<2xf32>
+  return %r : f32
+}
+{-# dialect_resources: { builtin: { pair: "0x000100000000000000004040" } } #-}
+// RUN: dtype-opt aligned.mlir --emit-bytecode | dtype-run - 1 | FileCheck %s --check-prefix=THREE
+
 //--- invalid.mlir
 func.func @f(%a: f32) -> i32 {
   return %a : f32

@@ -30,11 +30,17 @@ MlirContext createContext(void) {
 
 static MlirModule readProgram(MlirContext context, const char *path) {
   LLVMMemoryBufferRef file = readFile(path);
-  MlirModule module = dtypeModuleCreateParse(
-      context,
-      mlirStringRefCreate(LLVMGetBufferStart(file), LLVMGetBufferSize(file)),
-      str(strcmp(path, "-") == 0 ? "<stdin>" : path));
+  // Bytecode must lie as aligned as the resources in it ask to be.
+  enum { Alignment = 4096 };
+  size_t size = LLVMGetBufferSize(file);
+  char *source =
+      checked(aligned_alloc(Alignment, (size / Alignment + 1) * Alignment));
+  memcpy(source, LLVMGetBufferStart(file), size + 1);
   LLVMDisposeMemoryBuffer(file);
+  MlirModule module =
+      dtypeModuleCreateParse(context, mlirStringRefCreate(source, size),
+                             str(strcmp(path, "-") == 0 ? "<stdin>" : path));
+  free(source);
   if (mlirModuleIsNull(module))
     exit(EXIT_FAILURE);
   return module;
