@@ -5,7 +5,7 @@
 
 #include "dtype-c/Rules/Tensor.h"
 
-#include "dialect/Rules/Rounding.h"
+#include "dialect/Rules/Bulk.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -171,22 +171,6 @@ bool dtypeTensorAssign(DtypeTensor *target, const DtypeTensor *source) {
   return true;
 }
 
-static void castContiguous(DtypeTensor *target, const DtypeTensor *source,
-                           bool saturate) {
-  DtypeFormat from = dtypeKindGetFormat(source->kind);
-  DtypeFormat to = dtypeKindGetFormat(target->kind);
-  DtypeOverflow overflow =
-      saturate ? DtypeOverflowSaturate : DtypeOverflowDefault;
-  int fromSize = dtypeTensorGetElementSize(source);
-  int toSize = dtypeTensorGetElementSize(target);
-  for (int64_t i = 0, n = dtypeTensorGetNumElements(source); i < n; ++i) {
-    uint64_t bits = 0;
-    memcpy(&bits, source->data + i * fromSize, fromSize);
-    bits = dtypeConvert(bits, from, to, overflow).bits;
-    memcpy(target->data + i * toSize, &bits, toSize);
-  }
-}
-
 DtypeTensor *dtypeTensorCreateCast(const DtypeTensor *tensor, DtypeKind kind,
                                    bool saturate) {
   bool copies = kind == tensor->kind && !saturate;
@@ -201,7 +185,10 @@ DtypeTensor *dtypeTensorCreateCast(const DtypeTensor *tensor, DtypeKind kind,
   if (cast && copies)
     dtypeTensorAssign(cast, tensor);
   else if (cast)
-    castContiguous(cast, tensor, saturate);
+    dtypeConvertArray(
+        cast->data, tensor->data, dtypeTensorGetNumElements(tensor),
+        dtypeKindGetFormat(tensor->kind), dtypeKindGetFormat(kind),
+        saturate ? DtypeOverflowSaturate : DtypeOverflowDefault);
   return cast;
 }
 
