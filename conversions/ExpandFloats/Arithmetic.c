@@ -95,8 +95,8 @@ static MlirLogicalResult widen(Builder *b, MlirOperation op) {
   return widenKnowing(b, op, KnownNothing);
 }
 
-static MlirLogicalResult widenBasic(Builder *b, MlirOperation op) {
-  return widenKnowing(b, op, KnownArithmetic);
+static MlirLogicalResult widenSum(Builder *b, MlirOperation op) {
+  return widenKnowing(b, op, KnownSum);
 }
 
 static MlirLogicalResult widenExact(Builder *b, MlirOperation op) {
@@ -161,10 +161,10 @@ static MlirLogicalResult expandIsNormal(Builder *b, MlirOperation op) {
 
 // clang-format off
 static const Pattern patterns[] = {
-    {"arith.addf", widenBasic},     {"arith.subf", widenBasic},
-    {"arith.mulf", widenBasic},     {"arith.divf", widenBasic},
-    {"arith.maximumf", widenBasic}, {"arith.minimumf", widenBasic},
-    {"arith.maxnumf", widenBasic},  {"arith.minnumf", widenBasic},
+    {"arith.addf", widenSum},       {"arith.subf", widenSum},
+    {"arith.mulf", widen},          {"arith.divf", widen},
+    {"arith.maximumf", widenExact}, {"arith.minimumf", widenExact},
+    {"arith.maxnumf", widenExact},  {"arith.minnumf", widenExact},
     {"arith.negf", widenExact},     {"math.absf", widenExact},
     {"math.copysign", widenExact},  {"math.isnormal", expandIsNormal},
     {"math.fma", expandFma},        {"vector.fma", expandFma},
@@ -190,8 +190,8 @@ static const Pattern patterns[] = {
 };
 // clang-format on
 
-void dtypeExpandArithmetic(MlirOperation root, Target *target) {
-  dtypeApplyPatterns(root, patterns, COUNT(patterns), target);
+void dtypeExpandArithmetic(MlirOperation root, HalfSupport *half) {
+  dtypeApplyPatterns(root, patterns, COUNT(patterns), half);
 }
 
 bool dtypeIsFloatArithmetic(MlirOperation op) {

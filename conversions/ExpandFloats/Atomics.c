@@ -39,7 +39,7 @@ static MlirLogicalResult expandAtomic(Builder *b, MlirOperation op) {
   return replaceOp(b, op, resultOf(loop, 0));
 }
 
-void dtypeExpandAtomics(MlirOperation root, Target *target) {
+void dtypeExpandAtomics(MlirOperation root, HalfSupport *half) {
   static const Pattern patterns[] = {{"memref.atomic_rmw", expandAtomic}};
-  dtypeApplyPatterns(root, patterns, COUNT(patterns), target);
+  dtypeApplyPatterns(root, patterns, COUNT(patterns), half);
 }

@@ -85,6 +85,6 @@ static const Pattern patterns[] = {
     {"arith.uitofp", expandFromInteger},
 };
 
-void dtypeExpandCasts(MlirOperation root, Target *target) {
-  dtypeApplyPatterns(root, patterns, COUNT(patterns), target);
+void dtypeExpandCasts(MlirOperation root, HalfSupport *half) {
+  dtypeApplyPatterns(root, patterns, COUNT(patterns), half);
 }

@@ -20,8 +20,12 @@ enum {
   MagnitudeMask = 0x7fffffff
 };
 
+static HalfSupport halfSupport(Builder *b) {
+  return *(const HalfSupport *)b->state;
+}
+
 static bool leftToLLVM(Builder *b, MlirType element) {
-  return mlirTypeIsAF16(element) && ((const Target *)b->state)->convertsHalf;
+  return mlirTypeIsAF16(element) && halfSupport(b) != HalfMissing;
 }
 
 /// The number of mantissa bits that f32 has more.
@@ -47,11 +51,10 @@ static MlirValue plus(Builder *b, MlirValue x, int64_t addend) {
   return addi(b, x, like(b, x, addend));
 }
 
-/// Sets the bits of `mask` in `x` where `condition` holds.
-static MlirValue setIf(Builder *b, MlirValue condition, MlirValue x,
-                       int64_t mask) {
-  MlirValue set = like(b, x, mask);
-  return ori(b, x, choose(b, condition, set, like(b, x, 0)));
+/// Returns the f32 with these bits, in the shape of `x`.
+static MlirValue floatLike(Builder *b, MlirValue x, int64_t bits) {
+  return dtypeBuildBits(b, dtypeWithElement(typeOf(x), f32Type(b)),
+                        (DtypeBits)bits);
 }
 
 /// Adds two f32 that are given, like the result, as bits.
@@ -60,101 +63,160 @@ static MlirValue addAsFloats(Builder *b, MlirValue x, MlirValue y) {
   return bitsOf(b, addf(b, left, bitcast(b, y, f32Type(b))));
 }
 
-/// Takes a sign-extended pattern to the bits of an f32.
+/// Takes a pattern to the bits of an f32.
 static MlirValue decodeRebiased(Builder *b, MlirValue code,
                                 DtypeFormat format) {
   int64_t sign = (int64_t)dtypeFormatGetSignBit(format);
-  MlirValue magnitude = masked(b, code, sign - 1);
-  MlirValue normal =
-      plus(b, shli(b, magnitude, extraBits(format)), asNormal(format, 0));
+  int64_t max = (int64_t)dtypeFormatGetMax(format);
+  int extra = extraBits(format);
+  MlirValue wide = castTo(b, "arith.extsi", code, intType(b, 32));
+  MlirValue magnitude = masked(b, shli(b, wide, extra), (sign - 1) << extra);
+  MlirValue normal = plus(b, magnitude, asNormal(format, 0));
   // A subnormal 0.m * N, with N the smallest normal, was just read as
   // n = 1.m * N/2, so it is 2n - N. That is less than n only for a subnormal.
   MlirValue twice = plus(b, normal, ExponentUnit);
   MlirValue subnormal =
-      addAsFloats(b, twice, like(b, code, INT32_MIN | smallestNormal(format)));
+      addAsFloats(b, twice, like(b, wide, INT32_MIN | smallestNormal(format)));
   MlirValue bits = minsi(b, normal, subnormal);
 
   if (format.specials == DtypeSpecialsNanNegativeZero) {
-    MlirValue isNan = cmpi(b, CmpEq, code, like(b, code, -sign));
-    bits = setIf(b, isNan, bits, Infinity | QuietBit);
+    MlirValue isNan = cmpi(b, CmpEq, wide, like(b, wide, -sign));
+    bits = choose(b, isNan, like(b, wide, Infinity | QuietBit), bits);
   } else if (format.specials != DtypeSpecialsNone) {
     // The mantissa is in place, and tells infinity from NaN.
-    MlirValue max = like(b, code, (int64_t)dtypeFormatGetMax(format));
-    bits = setIf(b, cmpi(b, CmpSgt, magnitude, max), bits, Infinity);
+    MlirValue special = format.specials == DtypeSpecialsIeee
+                            ? ori(b, magnitude, like(b, wide, Infinity))
+                            : like(b, wide, Infinity | QuietBit);
+    MlirValue isFinite = cmpf(b, CmpOle, bitcast(b, normal, f32Type(b)),
+                              floatLike(b, wide, asNormal(format, max)));
+    bits = choose(b, isFinite, bits, special);
   }
-  return ori(b, bits, masked(b, code, INT32_MIN));
+  return ori(b, bits, masked(b, wide, INT32_MIN));
+}
+
+/// Tells whether the finite patterns of `format` fit below those of f16 that
+/// are not, and it has the same signed zeros.
+static bool fitsInHalf(DtypeFormat format) {
+  return format.width == 8 && (format.specials == DtypeSpecialsIeee ||
+                               format.specials == DtypeSpecialsNanAllOnes);
+}
+
+/// With its mantissa where that of f16 is, a pattern is the same number but for
+/// the bias. The processor's conversion then sees to the subnormals.
+static MlirValue decodeAsHalf(Builder *b, MlirValue code, DtypeFormat format) {
+  MlirType f16 = mlirF16TypeGet(b->context);
+  DtypeFormat half = dtypeFormatOf(f16);
+  int shift = half.mantissaBits - format.mantissaBits;
+  MlirValue bits =
+      shli(b, castTo(b, "arith.extsi", code, intType(b, 16)), shift);
+  if (format.exponentBits == half.exponentBits)
+    return castTo(b, "arith.extf", bitcast(b, bits, f16), f32Type(b));
+
+  int64_t magnitudes = ((int64_t)dtypeFormatGetSignBit(format) - 1) << shift;
+  MlirValue max = like(b, bits, (int64_t)dtypeFormatGetMax(format) << shift);
+  MlirValue isSpecial = cmpi(b, CmpSgt, masked(b, bits, magnitudes), max);
+  int64_t infinity = (int64_t)dtypeFormatGetMax(half) + 1;
+  bits = choose(b, isSpecial, ori(b, bits, like(b, bits, infinity)),
+                masked(b, bits, INT16_MIN | magnitudes));
+  MlirValue x = castTo(b, "arith.extf", bitcast(b, bits, f16), f32Type(b));
+  return mulf(b, x,
+              dtypeBuildNumber(b, typeOf(x), 1 << (half.bias - format.bias)));
 }
 
 MlirValue dtypeBuildDecode(Builder *b, MlirValue x) {
   if (leftToLLVM(b, elementOf(typeOf(x))))
     return castTo(b, "arith.extf", x, f32Type(b));
   DtypeFormat format = formatOf(x);
-  MlirValue code = castTo(b, "arith.extsi", bitsOf(b, x), intType(b, 32));
-  MlirValue bits = format.exponentBits == ExponentBits
-                       ? shli(b, code, extraBits(format))
-                       : decodeRebiased(b, code, format);
-  return bitcast(b, bits, f32Type(b));
+  MlirValue code = bitsOf(b, x);
+  if (halfSupport(b) == HalfInHardware && fitsInHalf(format))
+    return decodeAsHalf(b, code, format);
+  if (format.exponentBits < ExponentBits)
+    return bitcast(b, decodeRebiased(b, code, format), f32Type(b));
+  code = castTo(b, "arith.extui", code, intType(b, 32));
+  return bitcast(b, shli(b, code, extraBits(format)), f32Type(b));
 }
 
-/// Rounds to the top bits of an f32, which it returns in the low bits.
-static MlirValue encodeTop(Builder *b, MlirValue x, DtypeFormat format,
-                           Known known) {
+/// Returns bits whose top is `x`, rounded to `format`.
+static MlirValue carryIntoTop(Builder *b, MlirValue x, DtypeFormat format) {
   int extra = extraBits(format);
   MlirValue bits = bitsOf(b, x);
-  if (known == KnownExact)
-    return shrui(b, bits, extra);
   // Just under a half carries above a tie; the kept bit carries at one.
   MlirValue odd = masked(b, shrui(b, bits, extra), 1);
   MlirValue rounded = addi(b, plus(b, bits, (1 << (extra - 1)) - 1), odd);
   // A NaN with low bits set could carry, or lose its whole payload.
-  if (known == KnownNothing || !((const Target *)b->state)->keepsNansShort) {
-    MlirValue isNan = cmpf(b, CmpUno, x, x);
-    rounded = choose(b, isNan, ori(b, bits, like(b, bits, QuietBit)), rounded);
-  }
-  return shrui(b, rounded, extra);
+  MlirValue isNan = cmpf(b, CmpUno, x, x);
+  return choose(b, isNan, ori(b, bits, like(b, bits, QuietBit)), rounded);
 }
 
-/// Rounds the magnitude of an f32. Only the low bits of the result count.
-static MlirValue roundMagnitude(Builder *b, MlirValue magnitude,
-                                DtypeFormat format) {
-  // The pattern after the largest finite one is infinity, or else NaN, so
-  // overflow needs no more than a clamp.
+/// The same for a sum of two bf16, in a third of the instructions.
+///
+/// Such a sum is exact if it is subnormal, and otherwise a tie or at least
+/// 1/512 of a last place away from one. Its sign, exponent and last kept bit,
+/// times 255/65536, make 1/2 - 1/512 of a last place if that bit is even, and
+/// just under 1/2 + 1/512 if it is odd. Adding that as a float leaves a NaN
+/// alone.
+static MlirValue carrySumIntoTop(Builder *b, MlirValue x) {
+  MlirValue scale = masked(b, bitsOf(b, x), INT32_MIN | Infinity | 1 << 16);
+  // The product is exact, so fusing it changes only the speed.
+  Attr contract = {
+      "fastmath",
+      mlirAttributeParseGet(b->context, str("#arith.fastmath<contract>"))};
+  MlirValue factor = dtypeBuildNumber(b, typeOf(x), 255.0 / 65536);
+  MlirValue half = buildValueWith(b, "arith.mulf", typeOf(x),
+                                  VALUES(bitcast(b, scale, f32Type(b)), factor),
+                                  ATTRS(contract));
+  return bitsOf(b, buildValueWith(b, "arith.addf", typeOf(x), VALUES(half, x),
+                                  ATTRS(contract)));
+}
+
+/// Returns the magnitude of `x`, but no more than what the last pattern of
+/// `format` would be as a normal number. Overflow then needs no more code, as
+/// the pattern after the largest finite one is infinity, or else NaN.
+static MlirValue clampMagnitude(Builder *b, MlirValue x, DtypeFormat format) {
   int64_t last = (int64_t)dtypeFormatGetMax(format) +
                  (format.specials != DtypeSpecialsNone);
-  MlirValue x = minsi(b, magnitude, like(b, magnitude, asNormal(format, last)));
-  MlirValue power = masked(b, x, Infinity);
-  power = maxsi(b, power, like(b, x, smallestNormal(format)));
-
-  // The last place of `power << extra` is that of the result, so adding it
-  // rounds x and leaves the significand in the low bits. These start out as the
-  // even number that corrects the bias of the exponent added below.
-  int extra = extraBits(format);
-  int64_t rebias =
-      -(smallestNormal(format) >> extra) & (int64_t)dtypeLowBits(format.width);
-  MlirValue sum =
-      addAsFloats(b, x, plus(b, power, (int64_t)extra * ExponentUnit + rebias));
-  return addi(b, sum, shrui(b, power, extra));
+  MlirValue size = masked(b, bitsOf(b, x), MagnitudeMask);
+  if (format.specials == DtypeSpecialsIeee) {
+    // A NaN passes a float comparison, to be clamped to a pattern of its own.
+    MlirValue real = bitcast(b, size, f32Type(b));
+    MlirValue limit = floatLike(b, size, asNormal(format, last));
+    size = bitsOf(b, choose(b, cmpf(b, CmpOgt, real, limit), limit, real));
+    last = (int64_t)dtypeFormatGetNan(format);
+  }
+  return minsi(b, size, like(b, size, asNormal(format, last)));
 }
 
-/// Rounds to a format with a short exponent, in the low bits of the result.
+/// Returns bits that end in `x`, rounded to a format with a short exponent.
+///
+/// It adds to the magnitude a float whose last place is that of the result. The
+/// adder rounds, and leaves the significand in the low bits. These start out as
+/// the rest of the pattern, which is even and so breaks no tie the wrong way.
 static MlirValue encodeRebiased(Builder *b, MlirValue x, DtypeFormat format) {
-  MlirValue bits = bitsOf(b, x), magnitude = masked(b, bits, MagnitudeMask);
-  MlirValue code = roundMagnitude(b, magnitude, format);
-  int64_t signBit = (int64_t)dtypeFormatGetSignBit(format);
-  MlirValue sign = masked(b, shrui(b, bits, 32 - format.width), signBit);
-  if (format.specials == DtypeSpecialsNanAllOnes)
-    return ori(b, code, sign);
-
-  MlirValue zero = like(b, code, 0);
-  if (format.specials == DtypeSpecialsNanNegativeZero) {
-    MlirValue isZero = cmpi(b, CmpEq, masked(b, code, signBit - 1), zero);
-    return ori(b, code, choose(b, isZero, zero, sign));
-  }
-  MlirValue isNan = cmpi(b, CmpSgt, magnitude, like(b, code, Infinity));
-  code = ori(b, code, sign);
   if (format.specials == DtypeSpecialsNone)
-    return choose(b, isNan, zero, code);
-  return setIf(b, isNan, code, (int64_t)1 << (format.mantissaBits - 1));
+    x = choose(b, cmpf(b, CmpUno, x, x), floatLike(b, x, 0), x);
+  MlirValue size = clampMagnitude(b, x, format), bits = bitsOf(b, x);
+  int64_t lowest = smallestNormal(format) >> MantissaBits;
+  MlirValue exponent =
+      maxsi(b, shrui(b, size, MantissaBits), like(b, size, lowest));
+  // The exponent goes to its place in the f32, and to that in the pattern.
+  int64_t unit = (int64_t)1 << format.mantissaBits;
+  MlirValue addend = muli(b, exponent, like(b, size, ExponentUnit + unit));
+  int64_t offset = (int64_t)extraBits(format) * ExponentUnit +
+                   (-lowest * unit & (int64_t)dtypeLowBits(format.width));
+
+  int64_t sign = (int64_t)dtypeFormatGetSignBit(format);
+  if (format.specials != DtypeSpecialsNanNegativeZero) {
+    MlirValue negative = cmpi(b, CmpSlt, bits, like(b, bits, 0));
+    MlirValue ifNegative = like(b, bits, offset + sign);
+    addend =
+        addi(b, addend, choose(b, negative, ifNegative, like(b, bits, offset)));
+    return addAsFloats(b, size, addend);
+  }
+  // What rounds to zero has no sign: up to half of the smallest subnormal.
+  int64_t tie = (lowest - format.mantissaBits - 1) * ExponentUnit;
+  MlirValue negative = cmpf(b, CmpOlt, x, floatLike(b, x, INT32_MIN | tie));
+  MlirValue code = addAsFloats(b, size, plus(b, addend, offset));
+  return choose(b, negative, ori(b, code, like(b, code, sign)), code);
 }
 
 MlirValue dtypeBuildEncode(Builder *b, MlirValue x, MlirType element,
@@ -162,9 +224,15 @@ MlirValue dtypeBuildEncode(Builder *b, MlirValue x, MlirType element,
   if (leftToLLVM(b, element))
     return castTo(b, "arith.truncf", x, element);
   DtypeFormat format = dtypeFormatOf(element);
-  MlirValue code = format.exponentBits == ExponentBits
-                       ? encodeTop(b, x, format, known)
-                       : encodeRebiased(b, x, format);
+  MlirValue code;
+  if (format.exponentBits < ExponentBits)
+    code = encodeRebiased(b, x, format);
+  else if (known == KnownSum && mlirTypeIsABF16(element))
+    code = shrui(b, carrySumIntoTop(b, x), extraBits(format));
+  else
+    code = shrui(
+        b, known == KnownExact ? bitsOf(b, x) : carryIntoTop(b, x, format),
+        extraBits(format));
   code = castTo(b, "arith.trunci", code, intType(b, (unsigned)format.width));
   return bitcast(b, code, element);
 }

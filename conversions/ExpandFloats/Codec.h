@@ -8,21 +8,23 @@
 
 #include "conversions/Support/Arith.h"
 
-/// What the code may assume of the machine. It is the state of the builder.
-typedef struct Target {
-  /// LLVM converts between f16 and f32, as it does well wherever the hardware
-  /// can.
-  bool convertsHalf;
-  /// Arithmetic that gives a NaN sets no low bit of it that no operand had.
-  bool keepsNansShort;
-} Target;
+/// Whether the target converts between f16 and f32 by itself. It is the state
+/// of the builder.
+typedef enum HalfSupport {
+  /// f16 is left to LLVM, which uses the hardware or the C compiler's library.
+  HalfUnknown,
+  /// The 8-bit floats are decoded by way of f16, too.
+  HalfInHardware,
+  /// f16 goes through the codec like the rest.
+  HalfMissing
+} HalfSupport;
 
 /// What is known about a value that is to be encoded.
 typedef enum Known {
   KnownNothing,
-  /// It is the result of one instruction on values of the small type.
-  KnownArithmetic,
-  /// It is a value of the small type.
+  /// It is the sum or difference of two values of the small type.
+  KnownSum,
+  /// It is a value of the small type, or a quiet NaN.
   KnownExact
 } Known;
 

@@ -9,16 +9,16 @@
 #include "conversions/ExpandFloats/Codec.h"
 
 /// Turns atomic arithmetic into a loop around plain arithmetic.
-void dtypeExpandAtomics(MlirOperation root, Target *target);
+void dtypeExpandAtomics(MlirOperation root, HalfSupport *half);
 
 /// Rewrites each `arith.truncf` that has a rounding mode to need none.
-void dtypeExpandRoundingModes(MlirOperation root, Target *target);
+void dtypeExpandRoundingModes(MlirOperation root, HalfSupport *half);
 
 /// Makes the ops that compute on small floats compute in f32.
-void dtypeExpandArithmetic(MlirOperation root, Target *target);
+void dtypeExpandArithmetic(MlirOperation root, HalfSupport *half);
 
 /// Expands the casts to and from small floats.
-void dtypeExpandCasts(MlirOperation root, Target *target);
+void dtypeExpandCasts(MlirOperation root, HalfSupport *half);
 
 /// Tells whether an `arith.truncf` asks for another mode than nearest even.
 bool dtypeRoundsSpecially(MlirOperation op);

@@ -83,33 +83,26 @@ static MlirWalkResult generalizeIfWork(MlirOperation op, void *builder) {
   return MlirWalkResultAdvance;
 }
 
-static bool hasFeature(MlirStringRef features, const char *feature) {
-  for (MlirStringRef item; dtypeOptionNextItem(&features, &item);)
-    if (mlirStringRefEqual(item, str(feature)))
-      return true;
-  return false;
-}
-
-static MlirLogicalResult readTarget(MlirLocation loc, MlirStringRef features,
-                                    Target *target) {
-  *target = (Target){
-      .convertsHalf = !hasFeature(features, "-f16c"),
-      .keepsNansShort = hasFeature(features, "+sse2") ||
-                        hasFeature(features, "+avx2") ||
-                        hasFeature(features, "+neon"),
-  };
-  for (MlirStringRef item; dtypeOptionNextItem(&features, &item);)
+static MlirLogicalResult readFeatures(MlirLocation loc, MlirStringRef features,
+                                      HalfSupport *half) {
+  *half = HalfUnknown;
+  for (MlirStringRef item; dtypeOptionNextItem(&features, &item);) {
     if (item.length < 2 || (item.data[0] != '+' && item.data[0] != '-'))
       return dtypeError(loc,
                         "'%.*s' in option 'features' is not of the form +name "
                         "or -name, as in +avx2,-f16c",
                         (int)item.length, item.data);
+    MlirStringRef name = mlirStringRefCreate(item.data + 1, item.length - 1);
+    if (mlirStringRefEqual(name, str("f16c")) ||
+        mlirStringRefEqual(name, str("fp-armv8")))
+      *half = item.data[0] == '+' ? HalfInHardware : HalfMissing;
+  }
   return success();
 }
 
 static MlirLogicalResult expandFloats(MlirOperation root, DtypePassRun *run) {
-  Target target;
-  if (failed(readTarget(locOf(root), dtypePassRunGetOption(run, 0), &target)))
+  HalfSupport half;
+  if (failed(readFeatures(locOf(root), dtypePassRunGetOption(run, 0), &half)))
     return failure();
   bool refused = false;
   mlirOperationWalk(root, check, &refused, MlirWalkPreOrder);
@@ -124,10 +117,10 @@ static MlirLogicalResult expandFloats(MlirOperation root, DtypePassRun *run) {
   mlirOperationWalk(root, generalizeIfWork, &b, MlirWalkPostOrder);
   dtypeBuilderDestroy(&b);
 
-  dtypeExpandAtomics(root, &target);
-  dtypeExpandRoundingModes(root, &target);
-  dtypeExpandArithmetic(root, &target);
-  dtypeExpandCasts(root, &target);
+  dtypeExpandAtomics(root, &half);
+  dtypeExpandRoundingModes(root, &half);
+  dtypeExpandArithmetic(root, &half);
+  dtypeExpandCasts(root, &half);
   return success();
 }
 

@@ -87,4 +87,3 @@ def check(kind, **options):
 
 for kind in ("f16", "bf16", "f8E4M3FN", "f8E5M2", "f8E4M3FNUZ"):
     check(kind)
-check("bf16", features="+sse2")

@@ -27,8 +27,7 @@ def check(casts, **options):
         name = f"{source}_{target}_{mode}"
         inputs = exact.hard_inputs(source, target)
         got = native.apply(library, name, [inputs], exact.storage(target))
-        x = exact.values(inputs, source)
-        exact.check(name, x, exact.values(got, target), exact.rounded(x, target, mode))
+        exact.check_cast(inputs, got, source, target, mode)
 
 
 casts = [(small, "f32", EVEN) for small in exact.SMALL]
@@ -46,6 +45,9 @@ check(casts + [("f16", "f8E5M2", mode) for mode in MODES], flags=["-O0"])
 casts = [("f16", "f32", EVEN), ("f32", "f16", EVEN), ("f64", "f16", EVEN)]
 check(casts, flags=["-O2"])
 check(casts, flags=["-O2", "-nodefaultlibs", "-lc"], features="-f16c")
+
+# One with it. The instructions need not be there for the result to be right.
+check([(small, "f32", EVEN) for small in exact.SMALL], features="+f16c")
 
 # From f64 to f32, where the neighbours of a result come from NumPy.
 library = native.load("".join(function("f64", "f32", mode) for mode in MODES))

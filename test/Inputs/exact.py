@@ -63,11 +63,9 @@ def ties(kind):
     return (steps[:-1] + steps[1:]) / 2
 
 
-def values(data, kind):
-    """The exact values of an array of `kind`."""
-    if kind not in SMALL:
-        with np.errstate(invalid="ignore"):
-            return data.astype(REAL)
+@functools.cache
+def decoded(kind):
+    """The value of each pattern of a small float."""
     steps, sign = ladder(kind)[:-1], 2 ** (width(kind) - 1)
     table = np.full(2 * sign, np.nan, REAL)
     table[: len(steps)] = steps
@@ -76,7 +74,15 @@ def values(data, kind):
     table[sign:] = -table[:sign]
     if SMALL[kind][3] == "fnuz":
         table[sign] = np.nan
-    return table[data % (2 * sign)]
+    return table
+
+
+def values(data, kind):
+    """The exact values of an array of `kind`."""
+    if kind in SMALL:
+        return np.take(decoded(kind), data, mode="wrap")
+    with np.errstate(invalid="ignore"):
+        return data.astype(REAL)
 
 
 def round_small(x, kind, mode, saturate):
@@ -154,3 +160,14 @@ def check(what, inputs, got, expected):
         f"{what}: {wrong.size} wrong; {inputs[wrong[0]]!r} gives "
         f"{got[wrong[0]]!r}, not {expected[wrong[0]]!r}"
     )
+
+
+def check_cast(inputs, got, source, target, mode="to_nearest_even", saturate=False):
+    """Asserts that the array `got` is the array `inputs` after a cast."""
+    x = values(inputs, source)
+    if is_float(source) or is_float(target) or saturate or target == "i1":
+        expected = rounded(x, target, mode, saturate)
+    else:
+        expected = values(inputs.astype(NATIVE[target]), target)
+    what = f"{source} to {target}, {mode}" + (", saturating" if saturate else "")
+    check(what, x, values(got, target), expected)
