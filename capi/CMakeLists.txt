@@ -11,4 +11,5 @@ target_sources(DtypeObjects PRIVATE
   Glue/Operations.cpp
   Glue/Profiles.cpp
   Glue/Types.cpp
+  Glue/Vector.cpp
 )

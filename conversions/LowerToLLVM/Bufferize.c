@@ -11,6 +11,7 @@
 
 #include "capi/Glue/Replace.h"
 #include "conversions/Support/Arena.h"
+#include "conversions/Support/Arith.h"
 #include "conversions/Support/Patterns.h"
 
 #include "mlir-c/Conversion.h"
@@ -156,7 +157,24 @@ static MlirLogicalResult protectArguments(Builder *b, MlirOperation function) {
   return success();
 }
 
+/// Lifting branches to loops makes poison for a value that no path reads.
+static MlirLogicalResult poisonToEmpty(Builder *b, MlirOperation op) {
+  MlirType type = typeOf(resultOf(op, 0));
+  if (!mlirTypeIsARankedTensor(type))
+    return failure();
+  Arena arena = {0};
+  LIST(MlirValue) sizes = {0};
+  for (intptr_t i = 0; i < mlirShapedTypeGetRank(type); ++i)
+    if (mlirShapedTypeIsDynamicDim(type, i))
+      PUSH(&arena, sizes, indexConstant(b, 0));
+  MlirValue empty = buildValue(b, "tensor.empty", type,
+                               (Values){sizes.items, (intptr_t)sizes.size});
+  dtypeArenaDestroy(&arena);
+  return replaceOp(b, op, empty);
+}
+
 static const Pattern beforeBufferization[] = {
+    {"ub.poison", poisonToEmpty},
     {"func.func", protectArguments},
     {"func.return", hideReturn},
     {"func.call", hideCall},
@@ -206,12 +224,16 @@ static MlirLogicalResult runOnEach(DtypePassRun *run, Functions functions,
 
 static MlirLogicalResult bufferize(MlirOperation module, DtypePassRun *run,
                                    Functions functions) {
+  // Deallocation cannot follow a loop made of branches.
+  if (failed(runOnEach(run, functions,
+                       mlirCreateConversionLiftControlFlowToSCFPass)))
+    return failure();
   dtypeReplaceEverywhere(module, withHiddenResults, NULL);
   dtypeApplyPatterns(module, beforeBufferization, COUNT(beforeBufferization),
                      NULL);
-  // Deallocation cannot follow a loop made of branches.
-  if (failed(runOnEach(run, functions,
-                       mlirCreateConversionLiftControlFlowToSCFPass)) ||
+  if (failed(dtypeRunNestedPass(
+          run, module, mlirCreateBufferizationEmptyTensorEliminationPass(),
+          "")) ||
       failed(dtypeRunNestedPass(
           run, module, mlirCreateBufferizationOneShotBufferizePass(),
           "bufferize-function-boundaries allow-return-allocs-from-loops "

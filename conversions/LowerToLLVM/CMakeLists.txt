@@ -3,6 +3,8 @@ target_sources(DtypeObjects PRIVATE
   Buffers.c
   CLibrary.c
   Carry.c
+  Globals.c
+  Interleave.c
   Linalg.c
   Pass.c
 )

@@ -66,6 +66,18 @@ static bool computesInLLVM(MlirOperation op) {
   return carried && hasPrefix(op, "llvm.") && !movesBits(op);
 }
 
+/// LLVM packs the lanes of a vector bit by bit, but pads the elements of a
+/// buffer.
+static bool loadsPackedLanes(MlirOperation op) {
+  for (intptr_t i = 0; i < numOperands(op) && hasPrefix(op, "vector."); ++i) {
+    MlirType type = typeOf(operandOf(op, i));
+    if (mlirTypeIsAMemRef(type) && isCarried(elementOf(type)) &&
+        mlirFloatTypeGetWidth(elementOf(type)) % 8 != 0)
+      return true;
+  }
+  return false;
+}
+
 MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module,
                                        DtypePassRun *run) {
   (void)run;
@@ -75,6 +87,11 @@ MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module,
                       "cannot lower '%s' on a float that is carried as an "
                       "integer; use arith or math",
                       nameOf(op));
+  op = dtypeFindOp(module, loadsPackedLanes);
+  if (!mlirOperationIsNull(op))
+    return dtypeError(
+        locOf(op), "cannot lower '%s' on floats that do not fill whole bytes",
+        nameOf(op));
   dtypeReplaceEverywhere(module, carryType, carryAttribute);
   return success();
 }

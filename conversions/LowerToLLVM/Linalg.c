@@ -11,7 +11,11 @@
 #include "mlir-c/AffineExpr.h"
 #include "mlir-c/AffineMap.h"
 
-enum { MaxLoops = 16 };
+enum {
+  MaxLoops = 16,
+  /// Each fusion copies the body, so a chain without a limit takes square time.
+  MaxFusedOps = 128
+};
 
 static MlirAffineMap indexingMap(MlirOperation generic, intptr_t operand) {
   return mlirAffineMapAttrGetValue(
@@ -33,18 +37,32 @@ static MlirWalkResult generalize(MlirOperation op, void *builder) {
   return MlirWalkResultAdvance;
 }
 
-/// Fusing must compute no element twice: the value has one user, which reads
-/// each element once.
+static bool isLong(MlirOperation generic) {
+  intptr_t count = 0;
+  FOR_EACH_OP (op, bodyOf(generic, 0))
+    if (++count > MaxFusedOps)
+      return true;
+  return false;
+}
+
+static bool isReadOnce(MlirValue tensor) {
+  intptr_t reads = 0;
+  FOR_EACH_USE (use, tensor)
+    if (!isA(mlirOpOperandGetOwner(use), "tensor.dim") && ++reads > 1)
+      return false;
+  return true;
+}
+
+/// Fusing must compute no element twice: the value has one user, outside of any
+/// further loop, which reads each element once.
 static bool isWorthFusing(MlirOpOperand use) {
   MlirOperation user = mlirOpOperandGetOwner(use);
   MlirValue value = mlirOpOperandGetValue(use);
   MlirOperation producer = definingOp(value);
-  if (mlirOperationIsNull(producer) || numResults(producer) != 1 ||
-      !mlirBlockEqual(mlirOperationGetBlock(producer),
-                      mlirOperationGetBlock(user)))
-    return false;
-  return mlirOpOperandIsNull(
-             mlirOpOperandGetNextUse(mlirValueGetFirstUse(value))) &&
+  return isA(producer, "linalg.generic") && numResults(producer) == 1 &&
+         mlirBlockEqual(mlirOperationGetBlock(producer),
+                        mlirOperationGetBlock(user)) &&
+         isReadOnce(value) && !isLong(producer) && !isLong(user) &&
          mlirAffineMapIsPermutation(
              indexingMap(user, mlirOpOperandGetOperandNumber(use)));
 }

@@ -5,6 +5,7 @@
 #include "conversions/LowerToLLVM/Steps.h"
 
 #include "capi/Glue/Attributes.h"
+#include "capi/Glue/Vector.h"
 #include "conversions/Support/Arena.h"
 #include "conversions/Support/Diagnostics.h"
 #include "conversions/Support/Patterns.h"
@@ -51,6 +52,12 @@ static MlirLogicalResult expandFloats(MlirOperation module, DtypePassRun *run) {
   return result;
 }
 
+static MlirLogicalResult lowerScans(MlirOperation module, DtypePassRun *run) {
+  (void)run;
+  dtypeVectorLowerScans(module);
+  return success();
+}
+
 /// Lets objects be linked together although their private functions share a
 /// name, and LLVM drop those that it has inlined.
 static MlirLogicalResult hidePrivateFunctions(MlirOperation module,
@@ -76,7 +83,7 @@ static bool isCast(MlirOperation op) {
 
 /// The casts around an op that was left are not what the user wrote.
 static bool isLeftover(MlirOperation op) {
-  return !hasPrefix(op, "llvm.") && !isCast(op) && !isA(op, "builtin.module");
+  return !hasPrefix(op, "llvm.") && !isCast(op);
 }
 
 static bool isElided(MlirOperation op) {
@@ -86,9 +93,11 @@ static bool isElided(MlirOperation op) {
          !dtypeAttributeGetBytes(value).data;
 }
 
-static MlirLogicalResult checkResult(MlirOperation module, DtypePassRun *run) {
-  (void)run;
-  MlirOperation op = dtypeFindOp(module, isLeftover);
+static MlirLogicalResult checkResult(MlirOperation module) {
+  MlirOperation op = {NULL};
+  FOR_EACH_OP (child, bodyOf(module, 0))
+    if (mlirOperationIsNull(op))
+      op = dtypeFindOp(child, isLeftover);
   if (mlirOperationIsNull(op))
     op = dtypeFindOp(module, isCast);
   if (!mlirOperationIsNull(op))
@@ -101,6 +110,10 @@ static MlirLogicalResult checkResult(MlirOperation module, DtypePassRun *run) {
   return success();
 }
 
+static bool isUnlowered(MlirOperation op) {
+  return !hasPrefix(op, "llvm.") && !isA(op, "builtin.module");
+}
+static bool isAny(MlirOperation op) { return !mlirOperationIsNull(op); }
 static bool isTosa(MlirOperation op) { return hasPrefix(op, "tosa."); }
 static bool isLinalg(MlirOperation op) { return hasPrefix(op, "linalg."); }
 static bool isVector(MlirOperation op) { return hasPrefix(op, "vector."); }
@@ -115,7 +128,8 @@ typedef struct Stage {
   MlirPass (*pass)(void);
   const char *options;
   MlirLogicalResult (*step)(MlirOperation module, DtypePassRun *run);
-  /// If set, the stage runs only on a module that has such an op.
+  /// The stage runs only on a module that has such an op. By default that is
+  /// any op outside the llvm dialect.
   bool (*needs)(MlirOperation op);
   /// The pass runs on each function, not on the module.
   bool perFunction;
@@ -132,6 +146,7 @@ static const Stage stages[] = {
     {.pass = mlirCreateConversionTosaToLinalg, .needs = isTosa, .perFunction = true},
     {.pass = mlirCreateConversionTosaToArithPass, .options = "include-apply-rescale", .needs = isTosa},
     {.pass = mlirCreateConversionTosaToTensorPass, .needs = isTosa},
+    {.step = dtypeLowerGlobals},
     {.pass = mlirCreateLinalgConvertElementwiseToLinalgPass},
     {.step = dtypeFuseLinalg, .needs = isLinalg},
 
@@ -152,31 +167,33 @@ static const Stage stages[] = {
     {.step = dtypeSimplifyBuffers},
     {.pass = mlirCreateConversionConvertComplexToStandardPass, .needs = isComplex},
     {.pass = mlirCreateConversionConvertComplexToLLVMPass, .needs = isComplex},
+    {.step = dtypeInterleaveLoops},
     {.step = expandFloats},
+    {.step = lowerScans, .needs = isVector},
     {.pass = mlirCreateVectorLowerVectorMaskPass, .needs = isVector, .perFunction = true},
     {.pass = mlirCreateVectorLowerVectorMultiReduction, .needs = isVector, .perFunction = true},
     {.pass = mlirCreateConversionConvertVectorToSCF, .options = "full-unroll", .needs = isVector},
     {.pass = mlirCreateMathMathExpandOpsPass, .options = "ops=clampf", .needs = isMath},
     {.pass = mlirCreateConversionConvertMathToFuncs, .options = "min-width-of-fpowi-exponent=33", .needs = isMath},
     {.step = dtypeCallCLibrary},
-    {.step = dtypeCarryAsIntegers},
+    {.step = dtypeCarryAsIntegers, .needs = isAny},
 
     // To the llvm dialect.
     {.step = hidePrivateFunctions},
     {.pass = mlirCreateMemRefExpandStridedMetadataPass},
-    {.pass = mlirCreateConversionConvertVectorToLLVMPass, .needs = isVector},
+    {.pass = mlirCreateConversionConvertVectorToLLVMPass, .options = "force-32bit-vector-indices=false", .needs = isVector},
     {.pass = mlirCreateConversionLowerAffinePass},
     {.pass = mlirCreateConversionSCFToControlFlowPass},
     {.pass = mlirCreateConversionFinalizeMemRefToLLVMConversionPass, .options = "use-aligned-alloc"},
     {.pass = mlirCreateConversionConvertToLLVMPass},
     {.pass = mlirCreateConversionReconcileUnrealizedCastsPass},
-    {.step = checkResult},
 };
 // clang-format on
 
 static MlirLogicalResult runStage(const Stage *stage, MlirOperation module,
                                   DtypePassRun *run) {
-  if (stage->needs && mlirOperationIsNull(dtypeFindOp(module, stage->needs)))
+  if (mlirOperationIsNull(
+          dtypeFindOp(module, stage->needs ? stage->needs : isUnlowered)))
     return success();
   if (stage->step)
     return stage->step(module, run);
@@ -198,7 +215,7 @@ static MlirLogicalResult lowerToLLVM(MlirOperation module, DtypePassRun *run) {
   for (intptr_t i = 0; i < COUNT(stages); ++i)
     if (failed(runStage(&stages[i], module, run)))
       return failure();
-  return success();
+  return checkResult(module);
 }
 
 /// Bufferization and conversion are interfaces that come with the registration

@@ -8,6 +8,9 @@
 #include "conversions/Support/Builder.h"
 #include "conversions/Support/Pass.h"
 
+/// Turns the tensor globals of ml_program into memref globals.
+MlirLogicalResult dtypeLowerGlobals(MlirOperation module, DtypePassRun *run);
+
 /// Makes every linalg op a `linalg.generic`, and fuses elementwise chains.
 MlirLogicalResult dtypeFuseLinalg(MlirOperation module, DtypePassRun *run);
 
@@ -23,6 +26,9 @@ MlirLogicalResult dtypeBufferize(MlirOperation module, DtypePassRun *run);
 
 /// Turns strided copies into loops, and moves stack buffers out of loops.
 MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module, DtypePassRun *run);
+
+/// Asks LLVM to interleave the loops that round to bf16 again and again.
+MlirLogicalResult dtypeInterleaveLoops(MlirOperation module, DtypePassRun *run);
 
 /// Calls libc and libm where upstream would call its own runtime, or be
 /// inexact.

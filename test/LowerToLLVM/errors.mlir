@@ -1,0 +1,75 @@
+// RUN: dtype-opt %s --dtype-lower-to-llvm --split-input-file --verify-diagnostics
+// RUN: echo 'func.func @f() { return }' \
+// RUN:   | not dtype-opt --pass-pipeline='builtin.module(func.func(dtype-lower-to-llvm))' 2>&1 \
+// RUN:   | FileCheck %s
+// CHECK: error: dtype-lower-to-llvm runs on a module, not on 'func.func'
+
+func.func @foreign() -> index {
+  // expected-error @+1 {{cannot lower 'gpu.thread_id' to the llvm dialect}}
+  %id = gpu.thread_id x
+  return %id : index
+}
+
+// -----
+
+func.func @unrealized(%x: f32) -> i64 {
+  // expected-error @+1 {{cannot lower 'builtin.unrealized_conversion_cast'}}
+  %y = builtin.unrealized_conversion_cast %x : f32 to i64
+  return %y : i64
+}
+
+// -----
+
+func.func private @outer()
+// expected-error @+1 {{cannot lower 'builtin.module' to the llvm dialect}}
+module {
+  func.func private @inner()
+}
+
+// -----
+
+func.func @elided() -> tensor<4xbf16> {
+  // expected-error @+1 {{cannot lower a constant whose data is elided}}
+  %x = arith.constant dense_resource<__elided__> : tensor<4xbf16>
+  return %x : tensor<4xbf16>
+}
+
+// -----
+
+func.func @unranked(%a: memref<*xf32>, %b: memref<*xf32>) {
+  // expected-error @+1 {{cannot copy a buffer of unknown rank}}
+  memref.copy %a, %b : memref<*xf32> to memref<*xf32>
+  return
+}
+
+// -----
+
+func.func @erf(%x: f64) -> f64 {
+  // expected-error @+1 {{this needs 'erf' from the C library, but the program has another symbol of that name}}
+  %y = math.erf %x : f64
+  return %y : f64
+}
+
+// -----
+
+func.func @long(%x: i128) {
+  // expected-error @+1 {{cannot print a value of type i128}}
+  vector.print %x : i128
+  return
+}
+
+// -----
+
+func.func @native(%x: bf16) -> bf16 {
+  // expected-error @+1 {{cannot lower 'llvm.fadd' on a float that is carried as an integer; use arith or math}}
+  %y = llvm.fadd %x, %x : bf16
+  return %y : bf16
+}
+
+// -----
+
+func.func @packed(%m: memref<8xf4E2M1FN>, %i: index) -> vector<8xf4E2M1FN> {
+  // expected-error @+1 {{cannot lower 'vector.load' on floats that do not fill whole bytes}}
+  %v = vector.load %m[%i] : memref<8xf4E2M1FN>, vector<8xf4E2M1FN>
+  return %v : vector<8xf4E2M1FN>
+}
