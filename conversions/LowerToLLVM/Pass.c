@@ -168,7 +168,7 @@ static const Stage stages[] = {
     {.pass = mlirCreateConversionConvertComplexToStandardPass, .needs = isComplex},
     {.pass = mlirCreateConversionConvertComplexToLLVMPass, .needs = isComplex},
     {.step = dtypeInterleaveLoops},
-    {.step = expandFloats},
+    {.step = expandFloats, .needs = isAny},
     {.step = lowerScans, .needs = isVector},
     {.pass = mlirCreateVectorLowerVectorMaskPass, .needs = isVector, .perFunction = true},
     {.pass = mlirCreateVectorLowerVectorMultiReduction, .needs = isVector, .perFunction = true},
