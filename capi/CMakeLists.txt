@@ -9,6 +9,7 @@ target_sources(DtypeObjects PRIVATE
   Glue/Linalg.cpp
   Glue/Replace.cpp
   Glue/Operations.cpp
+  Glue/Output.cpp
   Glue/Profiles.cpp
   Glue/Types.cpp
   Glue/Vector.cpp

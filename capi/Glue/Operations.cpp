@@ -26,6 +26,10 @@ MlirOpOperand dtypeOperationGetUse(MlirOperation op, intptr_t index) {
   return wrap(&unwrap(op)->getOpOperand(index));
 }
 
+MlirOperation dtypeBlockGetLastOperation(MlirBlock block) {
+  return wrap(unwrap(block)->empty() ? nullptr : &unwrap(block)->back());
+}
+
 MlirAttribute dtypeOperationGetInherentAttributes(MlirOperation op) {
   Operation *o = unwrap(op);
   NamedAttrList attrs;

@@ -26,6 +26,9 @@ unsigned dtypeOperationGetTraits(MlirOperation op);
 
 MlirOpOperand dtypeOperationGetUse(MlirOperation op, intptr_t index);
 
+/// Returns the last op, terminator or not, or null.
+MlirOperation dtypeBlockGetLastOperation(MlirBlock block);
+
 /// Returns the properties as a dictionary, for an unregistered op too.
 MlirAttribute dtypeOperationGetInherentAttributes(MlirOperation op);
 

@@ -7,6 +7,7 @@
 #include "capi/Glue/Diagnostics.h"
 #include "conversions/Support/IR.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -30,6 +31,17 @@ void dtypeWarning(MlirLocation loc, const char *format, ...) {
   va_start(arguments, format);
   emit(loc, MlirDiagnosticWarning, format, arguments);
   va_end(arguments);
+}
+
+static MlirLogicalResult dropOnThread(MlirDiagnostic diagnostic, void *thread) {
+  (void)diagnostic;
+  return pthread_equal((pthread_t)thread, pthread_self()) ? success()
+                                                          : failure();
+}
+
+MlirDiagnosticHandlerID dtypeMuteDiagnostics(MlirContext context) {
+  return mlirContextAttachDiagnosticHandler(context, dropOnThread,
+                                            (void *)pthread_self(), NULL);
 }
 
 void dtypeLabelAppend(MlirStringRef piece, void *label) {

@@ -5,6 +5,7 @@
 #ifndef DTYPE_CONVERSIONS_SUPPORT_DIAGNOSTICS_H
 #define DTYPE_CONVERSIONS_SUPPORT_DIAGNOSTICS_H
 
+#include "mlir-c/Diagnostics.h"
 #include "mlir-c/IR.h"
 
 /// Emits an error and returns failure.
@@ -13,6 +14,10 @@ MlirLogicalResult dtypeError(MlirLocation loc, const char *format, ...)
 
 void dtypeWarning(MlirLocation loc, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/// Drops the diagnostics of this thread, until the returned handler is
+/// detached.
+MlirDiagnosticHandlerID dtypeMuteDiagnostics(MlirContext context);
 
 /// A short text, returned by value so that it can stand among the arguments of
 /// a message: `dtypeTypeLabel(type).text`. A longer one ends in "...".

@@ -12,8 +12,10 @@ typedef struct MapEntry {
 
 /// Returns the entry of `key`, or the empty one where it belongs.
 static MapEntry *find(const Map *map, const void *key) {
-  // Multiplying by 2^64 over the golden ratio mixes into the high bits.
-  size_t i = (uint64_t)(uintptr_t)key * 0x9e3779b97f4a7c15U >> 32;
+  // Pages are scattered, by 2^64 over the golden ratio, but the keys of one
+  // page stay together: a walk over the IR then meets few cache misses here.
+  uint64_t address = (uintptr_t)key;
+  size_t i = ((address >> 10) * 0x9e3779b97f4a7c15U >> 32) + (address >> 4);
   for (;; ++i) {
     MapEntry *entry = &map->entries[i & (map->capacity - 1)];
     if (entry->key == key || !entry->key)

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What is kept whatever the option `keep` says: ops whose meaning lies in their
+// bits, ops that reject the new types, and what the user named.
+
+#include "conversions/ChangeType/Plan/Plan.h"
+
+#include "conversions/Support/Diagnostics.h"
+
+static void fence(Plan *plan, MlirOperation op) {
+  dtypeMapSet(plan->program->arena, &plan->fences, op.ptr, op.ptr);
+}
+
+static void pinIfUnresolved(MlirOperation user, MlirOperation symbol,
+                            void *userData) {
+  Plan *plan = userData;
+  // An unregistered op's references mean nothing that we know.
+  if (mlirOperationIsNull(symbol) &&
+      hasTrait(plan->program, user, DtypeTraitRegistered)) {
+    fence(plan, user);
+    dtypeKeepWhole(plan, user, FateWide, ReasonExternal);
+  }
+}
+
+static void pinIfFixed(MlirValue value, MlirOpOperand use, void *userData) {
+  Plan *plan = userData;
+  if (mlirTypeIsNull(changeOf(plan->program, value)->to))
+    dtypeKeep(plan, portNode(&plan->graph, value, use), FateKept,
+              ReasonUnsupported);
+}
+
+static bool hasFixedTypes(const Program *program) {
+  for (size_t i = 0; i < program->types.changes.size; ++i)
+    if (mlirTypeIsNull(program->types.changes.items[i]->to))
+      return true;
+  return false;
+}
+
+/// Widening repeats the sign, which an unsigned op would read as digits.
+static bool wouldMisreadSign(Plan *plan, const Site *site) {
+  if (!(site->info->flags & DtypeOpUnsigned) ||
+      plan->options->keep == DtypeKeepNone)
+    return false;
+  const TypeChange *change = changeOf(plan->program, operandOf(site->op, 0));
+  return change && change->pair->fromFormat.family == DtypeFamilySigned &&
+         !change->pair->narrows;
+}
+
+static bool acceptsNewTypes(Plan *plan, const Site *site) {
+  if ((site->role == DtypeRoleContractionInto ||
+       dtypeHasImplicitRegion(plan->program, site->op)) &&
+      dtypeMixesBadly(plan->program, site->op, false)) {
+    // Its accumulator may be about to stay wide, which leaves nothing amiss.
+    return site->role == DtypeRoleContractionInto &&
+           dtypeKeepsAccumulator(plan, site) &&
+           !dtypeMixesBadly(plan->program, site->op, true);
+  }
+  return site->info->trusted || dtypeTry(plan, site->op, false);
+}
+
+static void pinByNature(Plan *plan, const Site *site, bool checkTypes) {
+  MlirOperation op = site->op;
+  if ((site->info->traits & DtypeTraitFunction) && isDeclaration(op)) {
+    fence(plan, op);
+    dtypeKeepWhole(plan, op, FateWide, ReasonExternal);
+  } else if (dtypeIsYield(plan->program, op)) {
+    return;
+  } else if (site->role == DtypeRoleBits) {
+    dtypeKeepWhole(plan, op, FateWide, ReasonBits);
+  } else if (wouldMisreadSign(plan, site)) {
+    dtypeKeep(plan, operandNode(&plan->graph, op, 0), FateKept, ReasonBits);
+  } else if (!acceptsNewTypes(plan, site)) {
+    dtypeKeepWhole(plan, op, FateKept, ReasonUnsupported);
+  } else {
+    dtypeForEachSymbolUsed(plan->program, op, pinIfUnresolved, plan);
+    if (checkTypes)
+      dtypeForEachPort(plan->program, op, pinIfFixed, plan);
+  }
+}
+
+/// A function whose address is taken as a bare pointer may be called from
+/// anywhere.
+static void pinIfAddressed(Plan *plan, MlirOperation function) {
+  const Symbol *symbol = dtypeMapGet(&plan->program->symbols, function.ptr);
+  for (size_t i = 0; symbol && i < symbol->users.size; ++i)
+    if (dtypeRoleOf(plan->program, symbol->users.items[i]) == DtypeRoleBits)
+      dtypeKeep(plan, dtypeOpNode(&plan->graph, function), FateKept,
+                ReasonBits);
+}
+
+/// The functions that `only` and `skip` name, as sets.
+typedef struct Selection {
+  Map only, skip;
+} Selection;
+
+static MlirLogicalResult findFunctions(Plan *plan, const char *option,
+                                       const MlirStringRef *names,
+                                       intptr_t count, Map *found) {
+  Program *program = plan->program;
+  for (intptr_t i = 0; i < count; ++i) {
+    bool matched = false;
+    for (size_t j = 0; j < program->functions.size; ++j) {
+      MlirOperation function = program->functions.items[j];
+      if (!mlirStringRefEqual(
+              names[i], mlirStringAttrGetValue(attrOf(function, "sym_name"))))
+        continue;
+      dtypeMapSet(program->arena, found, function.ptr, function.ptr);
+      matched = true;
+    }
+    if (!matched)
+      return dtypeError(
+          locOf(program->root),
+          "option '%s' names '%.*s', but there is no such function", option,
+          (int)names[i].length, names[i].data);
+  }
+  return success();
+}
+
+static bool isWithin(const Map *functions, MlirOperation op) {
+  while (functions->size && op.ptr && !dtypeMapGet(functions, op.ptr))
+    op = parentOf(op);
+  return functions->size && op.ptr;
+}
+
+/// Under `only`, a global is left to its users, and the rest is kept.
+static bool isLeftOut(Plan *plan, const Selection *selection,
+                      const Site *site) {
+  if (!selection->only.size || isWithin(&selection->only, site->op))
+    return false;
+  return (site->info->traits & DtypeTraitFunction) ||
+         !dtypeMapGet(&plan->program->symbols, site->op.ptr);
+}
+
+static void pinByName(Plan *plan, const Selection *selection,
+                      const Site *site) {
+  MlirOperation op = site->op;
+  Reason reason = ReasonMarked;
+  if (!site->marked) {
+    reason = isWithin(&selection->skip, op) ? ReasonSkip : ReasonOnly;
+    if (reason == ReasonOnly && !isLeftOut(plan, selection, site))
+      return;
+  }
+  if (dtypeIsYield(plan->program, op))
+    return;
+  bool isFunction = site->info->traits & DtypeTraitFunction;
+  bool alone = !isFunction && hasAttr(op, "dtype.keep");
+  fence(plan, op);
+  // A call from kept code does not keep its callee: it converts.
+  if (alone || mlirOperationIsNull(dtypeCalleeOf(plan->program, op)))
+    dtypeKeepWhole(plan, op, alone ? FateWide : FateKept, reason);
+}
+
+/// Keeps the inputs or results that the array attribute `name` marks.
+static void pinMarkedSlots(Plan *plan, MlirOperation op, const char *name,
+                           bool results) {
+  MlirAttribute all = attrOf(op, name);
+  for (intptr_t i = 0; all.ptr && i < mlirArrayAttrGetNumElements(all); ++i) {
+    MlirAttribute attrs = mlirArrayAttrGetElement(all, i);
+    if (!mlirDictionaryAttrGetElementByName(attrs, str("dtype.keep")).ptr)
+      continue;
+    Function *f = dtypeFunctionOf(&plan->graph, op);
+    dtypeKeep(plan, &f->slots[results ? f->numInputs + i : i], FateWide,
+              ReasonMarked);
+  }
+}
+
+static void pinBoundary(Plan *plan, MlirOperation op) {
+  Function *f = dtypeFunctionOf(&plan->graph, op);
+  fence(plan, op);
+  for (intptr_t i = 0; i < f->numInputs + f->numResults; ++i) {
+    Node *slot = &f->slots[i];
+    if (i < f->numInputs && slot->change && slot->fate == FateChanged &&
+        dtypeIsCopyable(plan->program, slot->change->from)) {
+      MlirValue argument = mlirBlockGetArgument(bodyOf(op, 0), i);
+      EntryCopy copy = {argument, dtypeAccessTo(plan, argument)};
+      slot->copied = copy.access != AccessEscape;
+      if (slot->copied)
+        PUSH(plan->program->arena, plan->entryCopies, copy);
+    }
+    dtypeKeep(plan, slot, FateKept, ReasonBoundary);
+  }
+}
+
+static void pinSignature(Plan *plan, MlirOperation op) {
+  pinIfAddressed(plan, op);
+  pinMarkedSlots(plan, op, "arg_attrs", false);
+  pinMarkedSlots(plan, op, "res_attrs", true);
+  // If the root is a function in a module, its callers are out of reach.
+  bool isBoundary =
+      (plan->options->keepBoundary && dtypeIsPublic(op)) ||
+      (mlirOperationEqual(op, plan->program->root) && parentOf(op).ptr);
+  if (isBoundary && !isKept(plan, op.ptr) && !isDeclaration(op))
+    pinBoundary(plan, op);
+}
+
+MlirLogicalResult dtypePlanPins(Plan *plan) {
+  Program *program = plan->program;
+  const DtypeChangeOptions *options = plan->options;
+  Selection selection = {0};
+  if (failed(findFunctions(plan, "only", options->only, options->numOnly,
+                           &selection.only)) ||
+      failed(findFunctions(plan, "skip", options->skip, options->numSkip,
+                           &selection.skip)))
+    return failure();
+
+  bool checkTypes = hasFixedTypes(program);
+  for (size_t i = 0; i < program->sites.size; ++i) {
+    pinByNature(plan, &program->sites.items[i], checkTypes);
+    pinByName(plan, &selection, &program->sites.items[i]);
+  }
+  for (size_t i = 0; i < program->functions.size; ++i)
+    pinSignature(plan, program->functions.items[i]);
+  return success();
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The order of the steps, and the two that tidy up after the others: constants
+// follow their uses, and a tensor is not made wide only to be narrowed.
+
+#include "conversions/ChangeType/Plan/Plan.h"
+
+/// `budget` bounds the number of ops that are looked at, and later copied.
+static bool isCheap(Plan *plan, MlirValue value, int *budget) {
+  Program *program = plan->program;
+  MlirOperation op = definingOp(value);
+  const TypeChange *change = changeOf(program, value);
+  if (!op.ptr || !change || !change->castable || numResults(op) != 1 ||
+      isKept(plan, value.ptr) || --*budget < 0)
+    return false;
+  switch (dtypeRoleOf(program, op)) {
+  case DtypeRoleConstant:
+    return dtypeScalarsOf(dtypeValueOfConstant(program, op)).size > 0;
+  case DtypeRoleCast:
+  case DtypeRoleEmpty:
+  case DtypeRoleShape:
+    break;
+  default:
+    return false;
+  }
+  if (mlirOperationGetNumRegions(op) && !dtypeHasImplicitRegion(program, op))
+    return false;
+  for (intptr_t i = 0; i < numOperands(op); ++i)
+    if (changeOf(program, operandOf(op, i)) &&
+        !isCheap(plan, operandOf(op, i), budget))
+      return false;
+  return true;
+}
+
+bool dtypeIsCheap(Plan *plan, MlirValue value) {
+  return isCheap(plan, value, &(int){MaxCheapOps});
+}
+
+static bool hasKeptUse(Plan *plan, MlirValue value) {
+  FOR_EACH_USE (use, value)
+    if (isKept(plan, use.ptr))
+      return true;
+  return false;
+}
+
+/// Lets a structured op narrow a result in its body, where no user wants it
+/// wide.
+static void narrowEarly(Plan *plan, MlirOperation op) {
+  MlirBlock body = bodyOf(op, 0);
+  intptr_t first = dtypeFirstOutput(plan->program, op);
+  for (intptr_t i = 0; i < numResults(op); ++i) {
+    MlirValue running = {NULL};
+    if (first + i < mlirBlockGetNumArguments(body))
+      running = mlirBlockGetArgument(body, first + i);
+    if (!isKept(plan, resultOf(op, i).ptr) ||
+        !dtypeIsCastable(plan, resultOf(op, i)) ||
+        hasKeptUse(plan, resultOf(op, i)) ||
+        (running.ptr && mlirValueGetFirstUse(running).ptr))
+      continue;
+    Graph *graph = &plan->graph;
+    dtypeValueNode(graph, resultOf(op, i))->fate = FateChanged;
+    operandNode(graph, dtypeYieldOf(plan->program, body), i)->fate =
+        FateChanged;
+    operandNode(graph, op, first + i)->fate = FateChanged;
+    if (running.ptr)
+      dtypeValueNode(graph, running)->fate = FateChanged;
+  }
+}
+
+/// Keeps a constant once all its uses are kept. A table is storage, and is
+/// narrowed unless those uses are pinned.
+static void settleConstant(Plan *plan, const Node *use) {
+  MlirValue value = valueAt(use);
+  MlirOperation op = definingOp(value);
+  if (!op.ptr || isKept(plan, value.ptr))
+    return;
+  bool isPinnedTable = use->reason < ReasonReductions &&
+                       dtypeRoleOf(plan->program, op) == DtypeRoleConstant;
+  if (!isPinnedTable && !dtypeIsCheap(plan, value))
+    return;
+  Node *node = dtypeValueNode(&plan->graph, value);
+  if (node->narrowUses == 0)
+    FOR_EACH_USE (other, value)
+      ++node->narrowUses;
+  if (--node->narrowUses == 0) {
+    dtypeKeep(plan, dtypeOpNode(&plan->graph, op), FateKept, use->reason);
+    dtypePropagate(plan);
+  }
+}
+
+MlirLogicalResult dtypePlanMake(Plan *plan) {
+  Program *program = plan->program;
+  plan->graph.program = plan->encoder.program = program;
+  plan->encoder.policy = plan->options->constants;
+  if (failed(dtypePlanPins(plan)))
+    return failure();
+  dtypePlanPrecision(plan);
+  dtypePropagate(plan);
+  if (plan->options->keep & DtypeKeepReductions) {
+    dtypePlanCells(plan);
+    dtypePlanAccumulations(plan);
+    dtypePropagate(plan);
+  }
+
+  for (size_t i = 0; i < program->sites.size; ++i) {
+    const Site *site = &program->sites.items[i];
+    if (site->role == DtypeRoleStructured && !isKept(plan, site->op.ptr))
+      narrowEarly(plan, site->op);
+  }
+  for (size_t i = 0; i < plan->kept.size; ++i)
+    if (plan->kept.items[i]->kind == NodeUse &&
+        plan->kept.items[i]->fate != FateChanged)
+      settleConstant(plan, plan->kept.items[i]);
+
+  MlirLogicalResult result = dtypePlanEdits(plan);
+  dtypeSumUpWarnings(&plan->warnings);
+  return result;
+}

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// What an op is, and which operands, results and block arguments belong to it.
+
+#include "conversions/ChangeType/Program/Program.h"
+
+#include "conversions/ChangeType/Profiles/Profiles.h"
+
+/// "Any type" means floats and signless integers that are not `i1`.
+static bool areOrdinary(const TypeMap *types) {
+  for (intptr_t i = 0; i < 2 * types->numPairs; ++i) {
+    MlirType type = i % 2 ? types->pairs[i / 2].to : types->pairs[i / 2].from;
+    if (mlirTypeIsAInteger(type) && (!mlirIntegerTypeIsSignless(type) ||
+                                     mlirIntegerTypeGetWidth(type) == 1))
+      return false;
+  }
+  return true;
+}
+
+const OpInfo *dtypeOpInfo(Program *program, MlirOperation op) {
+  const void *name = mlirOperationGetName(op).ptr;
+  OpInfo *info = dtypeMapGet(&program->infos, name);
+  if (info)
+    return info;
+  info = NEW(program->arena, OpInfo, 1);
+  info->row = dtypeFindRow(op, &info->profile);
+  info->traits = dtypeOperationGetTraits(op);
+  info->flags = info->row ? info->row->flags : 0;
+  info->trusted = info->row && info->profile->acceptsAnyType &&
+                  areOrdinary(&program->types);
+  dtypeMapSet(program->arena, &program->infos, name, info);
+  return info;
+}
+
+DtypeRole dtypeRoleOf(Program *program, MlirOperation op) {
+  const DtypeOpProfile *row = dtypeOpInfo(program, op)->row;
+  if (!row)
+    return DtypeRolePlain;
+  return row->classify ? row->classify(op) : row->role;
+}
+
+bool dtypeIsYield(Program *program, MlirOperation op) {
+  unsigned traits = dtypeOpInfo(program, op)->traits;
+  if ((traits & DtypeTraitRegistered) && !(traits & DtypeTraitTerminator))
+    return false;
+  if (mlirOperationGetNumSuccessors(op) || numResults(op) ||
+      mlirOperationEqual(op, program->root))
+    return false;
+  // An unregistered op is taken for a terminator where one could stand.
+  return mlirOperationIsNull(mlirOperationGetNextInBlock(op)) &&
+         !hasTrait(program, parentOf(op), DtypeTraitSymbolTable);
+}
+
+MlirOperation dtypeYieldOf(Program *program, MlirBlock block) {
+  MlirOperation last = dtypeBlockGetLastOperation(block);
+  bool yields = !mlirOperationIsNull(last) && dtypeIsYield(program, last);
+  return yields ? last : (MlirOperation){NULL};
+}
+
+MlirOperation dtypeUnitOf(Program *program, MlirOperation op) {
+  while (dtypeIsYield(program, op))
+    op = parentOf(op);
+  return op;
+}
+
+MlirOperation dtypeOwnerOf(Program *program, MlirValue value) {
+  if (mlirValueIsAOpResult(value))
+    return mlirOpResultGetOwner(value);
+  return dtypeUnitOf(
+      program, mlirBlockGetParentOperation(mlirBlockArgumentGetOwner(value)));
+}
+
+bool dtypeHasImplicitRegion(Program *program, MlirOperation op) {
+  const OpInfo *info = dtypeOpInfo(program, op);
+  return info->row && info->profile->rebuildRegion &&
+         info->row->role != DtypeRoleStructured &&
+         mlirOperationGetNumRegions(op) > 0;
+}
+
+static void visitBlock(Program *program, MlirBlock block,
+                       PortCallback *callback, void *userData) {
+  for (intptr_t i = 0, n = mlirBlockGetNumArguments(block); i < n; ++i)
+    if (changeOf(program, mlirBlockGetArgument(block, i)))
+      callback(mlirBlockGetArgument(block, i), (MlirOpOperand){NULL}, userData);
+  MlirOperation yield = dtypeYieldOf(program, block);
+  if (!mlirOperationIsNull(yield))
+    dtypeForEachPort(program, yield, callback, userData);
+}
+
+void dtypeForEachPort(Program *program, MlirOperation op,
+                      PortCallback *callback, void *userData) {
+  for (intptr_t i = 0, n = numOperands(op); i < n; ++i)
+    if (changeOf(program, operandOf(op, i)))
+      callback(operandOf(op, i), dtypeOperationGetUse(op, i), userData);
+  for (intptr_t i = 0, n = numResults(op); i < n; ++i)
+    if (changeOf(program, resultOf(op, i)))
+      callback(resultOf(op, i), (MlirOpOperand){NULL}, userData);
+  intptr_t regions = mlirOperationGetNumRegions(op);
+  if (regions && dtypeHasImplicitRegion(program, op))
+    return;
+  for (intptr_t i = 0; i < regions; ++i)
+    FOR_EACH_BLOCK (block, mlirOperationGetRegion(op, i))
+      visitBlock(program, block, callback, userData);
+}
+
+bool dtypeNeedsRepair(Program *program, MlirOperation op) {
+  unsigned flags = dtypeOpInfo(program, op)->flags;
+  if (!(flags & (DtypeOpExtends | DtypeOpTruncates)))
+    return false;
+  int from = dtypeFormatOf(elementOf(typeOf(operandOf(op, 0)))).width;
+  int to = dtypeFormatOf(elementOf(typeOf(resultOf(op, 0)))).width;
+  // An integer too wide for a format has width 0, and stays the wider side.
+  return from && to && (flags & DtypeOpExtends ? from >= to : from <= to);
+}
+
+bool dtypeMixesBadly(Program *program, MlirOperation op, bool wideResults) {
+  if (numOperands(op) < 2)
+    return false;
+  MlirType output = elementOf(typeOf(operandOf(op, numOperands(op) - 1)));
+  for (intptr_t i = 0; i + 1 < numOperands(op); ++i) {
+    MlirType input = elementOf(typeOf(operandOf(op, i)));
+    if (!mlirTypeIsAFloat(input) || !mlirTypeIsAFloat(output))
+      continue;
+    const TypeChange *in = dtypeTypeMapLookup(&program->types, input);
+    const TypeChange *out = dtypeTypeMapLookup(&program->types, output);
+    MlirType a = in ? in->to : input,
+             b = out && !wideResults ? out->to : output;
+    unsigned aWidth = mlirFloatTypeGetWidth(a),
+             bWidth = mlirFloatTypeGetWidth(b);
+    bool truncates = aWidth > bWidth && !dtypeHasImplicitRegion(program, op);
+    if (truncates || (aWidth == bWidth && !mlirTypeEqual(a, b)))
+      return true;
+  }
+  return false;
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Resolves references to symbols, within the root only: what lies outside it is
+// not ours to change.
+
+#include "conversions/ChangeType/Program/Program.h"
+
+Symbol *dtypeSymbolOf(Program *program, MlirOperation op) {
+  Symbol *symbol = dtypeMapGet(&program->symbols, op.ptr);
+  if (!symbol) {
+    symbol = NEW(program->arena, Symbol, 1);
+    symbol->op = op;
+    dtypeMapSet(program->arena, &program->symbols, op.ptr, symbol);
+  }
+  return symbol;
+}
+
+static MlirOperation lookUp(Program *program, MlirOperation scope,
+                            MlirStringRef name) {
+  if (mlirOperationIsNull(scope) ||
+      !hasTrait(program, scope, DtypeTraitSymbolTable))
+    return (MlirOperation){NULL};
+  MlirSymbolTable table = {dtypeMapGet(&program->tables, scope.ptr)};
+  if (mlirSymbolTableIsNull(table)) {
+    table = mlirSymbolTableCreate(scope);
+    PUSH(program->arena, program->ownedTables, table);
+    dtypeMapSet(program->arena, &program->tables, scope.ptr, table.ptr);
+  }
+  return mlirSymbolTableLookup(table, name);
+}
+
+MlirOperation dtypeResolve(Program *program, MlirOperation user,
+                           MlirAttribute reference) {
+  MlirOperation found = {NULL};
+  // Some ops, such as `gpu.launch_func`, look beyond the nearest table.
+  for (MlirOperation scope = user; mlirOperationIsNull(found) &&
+                                   !mlirOperationEqual(scope, program->root);) {
+    scope = parentOf(scope);
+    found =
+        lookUp(program, scope, mlirSymbolRefAttrGetRootReference(reference));
+  }
+  intptr_t depth = mlirSymbolRefAttrGetNumNestedReferences(reference);
+  for (intptr_t i = 0; i < depth; ++i)
+    found = lookUp(program, found,
+                   mlirFlatSymbolRefAttrGetValue(
+                       mlirSymbolRefAttrGetNestedReference(reference, i)));
+  return found;
+}
+
+MlirOperation dtypeCalleeOf(Program *program, MlirOperation call) {
+  MlirOperation none = {NULL};
+  if (!hasTrait(program, call, DtypeTraitCall))
+    return none;
+  MlirAttribute name = dtypeCallGetCallee(call);
+  MlirOperation callee =
+      mlirAttributeIsNull(name) ? none : dtypeResolve(program, call, name);
+  if (mlirOperationIsNull(callee) ||
+      !hasTrait(program, callee, DtypeTraitFunction))
+    return none;
+  MlirType signature = dtypeFunctionGetSignature(callee);
+  bool matches = mlirFunctionTypeGetNumInputs(signature) == numOperands(call) &&
+                 mlirFunctionTypeGetNumResults(signature) == numResults(call);
+  return matches ? callee : none;
+}
+
+void dtypeForEachSymbolUsed(Program *program, MlirOperation op,
+                            void (*callback)(MlirOperation user,
+                                             MlirOperation symbol,
+                                             void *userData),
+                            void *userData) {
+  const OpInfo *info = dtypeOpInfo(program, op);
+  if (info->trusted && !(info->traits & DtypeTraitSymbolUser))
+    return;
+  MlirAttribute all = dtypeOperationGetInherentAttributes(op);
+  for (intptr_t i = 0; i < mlirDictionaryAttrGetNumElements(all); ++i) {
+    MlirAttribute attr = mlirDictionaryAttrGetElement(all, i).attribute;
+    if (mlirAttributeIsASymbolRef(attr))
+      callback(op, dtypeResolve(program, op, attr), userData);
+  }
+}
+
+bool dtypeIsPublic(MlirOperation symbol) {
+  MlirAttribute visibility = mlirOperationGetAttributeByName(
+      symbol, mlirSymbolTableGetVisibilityAttributeName());
+  return mlirAttributeIsNull(visibility) ||
+         mlirStringRefEqual(mlirStringAttrGetValue(visibility), str("public"));
+}
