@@ -88,8 +88,9 @@ DtypeTensor *dtypeTensorCreateFromData(DtypeKind kind, int rank,
     return NULL;
   if (strides)
     memcpy(tensor->strides, strides, rank * sizeof *strides);
-  if ((strides && !stridesFit(tensor)) ||
-      !(tensor->storage = malloc(sizeof(Storage)))) {
+  if (!strides || stridesFit(tensor))
+    tensor->storage = malloc(sizeof(Storage));
+  if (!tensor->storage) {
     free(tensor);
     return NULL;
   }

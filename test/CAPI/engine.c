@@ -5,6 +5,7 @@
 
 #include "mlir-c/RegisterEverything.h"
 
+#undef NDEBUG
 #include <assert.h>
 #include <pthread.h>
 #include <string.h>

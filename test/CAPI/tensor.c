@@ -5,6 +5,7 @@
 
 #include "mlir-c/BuiltinAttributes.h"
 
+#undef NDEBUG
 #include <assert.h>
 #include <string.h>
 

@@ -10,6 +10,7 @@
 #include "tools/dtype-run/Literal.h"
 #include "tools/dtype-run/Numbers.h"
 
+#undef NDEBUG
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>

@@ -8,6 +8,7 @@
 
 #include "tools/dtype-run/Npy.h"
 
+#undef NDEBUG
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>

@@ -121,7 +121,9 @@ static LLVMErrorRef resolve(LLVMOrcDefinitionGeneratorRef generator, void *data,
     name += LLVMOrcLLJITGetGlobalPrefix(linker->jit) != '\0';
     void *address =
         linker->resolver ? linker->resolver(name, linker->userData) : NULL;
-    if (!address && !(address = dlsym(RTLD_DEFAULT, name))) {
+    if (!address)
+      address = dlsym(RTLD_DEFAULT, name);
+    if (!address) {
       reportUnresolved(linker, name);
       continue;
     }

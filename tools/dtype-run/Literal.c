@@ -151,7 +151,7 @@ static bool parseRange(Parser *parser, long double bounds[2]) {
   bounds[1] = dtypeKindIsFloat(kind) || kind == DtypeKindBool ? 1 : 100;
   if (!accept(parser, ":"))
     return true;
-  uint64_t low, high;
+  uint64_t low = 0, high = 0;
   if (!parseElement(parser, kind, false, &low) ||
       !(accept(parser, ":") || expected(parser, "':' and an upper bound")) ||
       !parseElement(parser, kind, false, &high))

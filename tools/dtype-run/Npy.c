@@ -68,13 +68,13 @@ static bool accept(Scanner *s, const char *word) {
 static bool scanString(Scanner *s, char *text, size_t capacity) {
   if (!accept(s, "'") && !accept(s, "\""))
     return false;
-  char quote = s->next[-1];
+  char quote[] = {s->next[-1], '\0'};
   size_t length = 0;
-  while (s->next < s->end && *s->next != quote && length + 1 < capacity &&
+  while (s->next < s->end && *s->next != *quote && length + 1 < capacity &&
          isprint((unsigned char)*s->next))
     text[length++] = *s->next++;
   text[length] = '\0';
-  return s->next < s->end && *s->next++ == quote;
+  return accept(s, quote);
 }
 
 static bool scanSize(Scanner *s, int64_t *size) {
@@ -242,7 +242,7 @@ static bool checkSize(Header *header, const Descriptor *descriptor,
 
 DtypeTensor *parseNpy(const char *bytes, size_t size, DtypeKind wanted,
                       Problem *problem) {
-  Scanner scanner = {.problem = problem};
+  Scanner scanner = {bytes, bytes, problem};
   Header header = {0};
   if (!findHeader(bytes, size, &scanner) || !scanHeader(&scanner, &header))
     return NULL;
