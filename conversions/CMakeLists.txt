@@ -1,5 +1,8 @@
 target_sources(DtypeObjects PRIVATE Passes.c)
 add_subdirectory(ExpandFloats)
 add_subdirectory(LowerToLLVM)
+add_subdirectory(LowerToStd)
+add_subdirectory(Promote)
 add_subdirectory(Support)
 add_subdirectory(ChangeType)
+add_subdirectory(VectorizeMatrixConversions)

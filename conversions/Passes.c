@@ -8,4 +8,7 @@ void mlirRegisterDtypePasses(void) {
   mlirRegisterDtypeChangeType();
   mlirRegisterDtypeExpandFloats();
   mlirRegisterDtypeLowerToLLVM();
+  mlirRegisterDtypeLowerToStd();
+  mlirRegisterDtypePromote();
+  mlirRegisterDtypeVectorizeMatrixConversions();
 }

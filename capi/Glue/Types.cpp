@@ -14,6 +14,11 @@ MlirStringRef dtypeTypeGetRegisteredName(MlirType type) {
   return wrap(unwrap(type).getAbstractType().getName());
 }
 
+bool dtypeTypeContains(MlirType type, bool (*matches)(MlirType)) {
+  auto test = [=](Type t) { return WalkResult(failure(matches(wrap(t)))); };
+  return unwrap(type).walk(test).wasInterrupted();
+}
+
 MlirType dtypeShapedTypeClone(MlirType type, MlirType element) {
   return wrap(cast<ShapedType>(unwrap(type)).clone(unwrap(element)));
 }

@@ -14,6 +14,9 @@ extern "C" {
 /// Returns the name of the type's class, such as "builtin.f32".
 MlirStringRef dtypeTypeGetRegisteredName(MlirType type);
 
+/// Tells whether `type`, or a type that is nested in it, `matches`.
+bool dtypeTypeContains(MlirType type, bool (*matches)(MlirType));
+
 /// Returns a shaped type with another element and all else unchanged.
 MlirType dtypeShapedTypeClone(MlirType type, MlirType element);
 

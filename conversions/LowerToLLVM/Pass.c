@@ -137,6 +137,11 @@ typedef struct Stage {
 
 // clang-format off
 static const Stage stages[] = {
+    // To upstream dialects.
+    {.pass = mlirCreateDtypePromote},
+    {.pass = mlirCreateDtypeVectorizeMatrixConversions},
+    {.pass = mlirCreateDtypeLowerToStd},
+
     // To linalg on tensors.
     {.pass = mlirCreateTosaTosaOptionalDecompositionsPass, .needs = isTosa, .perFunction = true},
     {.pass = mlirCreateTosaTosaInferShapesPass, .needs = isTosa, .perFunction = true},

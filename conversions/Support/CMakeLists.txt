@@ -5,5 +5,6 @@ target_sources(DtypeObjects PRIVATE
   Map.c
   Pass.c
   Patterns.c
+  Symbols.c
   Types.c
 )

@@ -235,6 +235,7 @@ bool dtypeOpPlan(const DtypeOp *op, DtypeLattice lattice, DtypePlan *plan) {
   Computes computes = ops[op->code].computes;
   dtypeOpInferShape(op, &plan->result, NULL);
   plan->kind = plan->result.kind;
+  plan->joins = false;
   if (computes == InOwnKind ||
       (computes == InTarget && op->result.form != DtypeFormUnknown))
     return true;
@@ -242,6 +243,7 @@ bool dtypeOpPlan(const DtypeOp *op, DtypeLattice lattice, DtypePlan *plan) {
     plan->kind = dtypeSpecTexel().kind;
     return true;
   }
+  plan->joins = true;
   DtypeKind kind = plan->kind = joinData(op, lattice);
   if (kind == DtypeKindUnknown)
     return false;

@@ -61,6 +61,8 @@ typedef enum DtypeOperandRole {
 typedef struct DtypePlan {
   /// The kind to which the data operands are cast.
   DtypeKind kind;
+  /// The lattice chose that kind.
+  bool joins;
   /// What the op yields, before the cast to its declared result.
   DtypeTypeSpec result;
 } DtypePlan;
