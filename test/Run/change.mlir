@@ -3,7 +3,7 @@
 // DEFINE: %{run} = dtype-run %s --repeat 2 --change "from=f32 to=f16 keep=none"
 
 // 2049 rounds to 2048, an error of 1/2049, and 0.1 to 0.0999755859375.
-// RUN: %{run} -e scale '[2049, 0.1, 0, -4096]' 1 | FileCheck %s --check-prefix=TABLE
+// RUN: %{run} -e scale '[2049, 0.1, 0, -4096]' 1 2>&1 | FileCheck %s --check-prefix=TABLE --implicit-check-not=warning
 // TABLE:      output    max abs error  max rel error  abs / largest  new NaN  new inf
 // TABLE-NEXT: arg0                  1       0.000488       0.000244        0        0
 // TABLE:      original {{[0-9.]+ [num]?s}} 20 B
@@ -72,6 +72,10 @@ func.func @silent() {
 // RUN: echo 'func.func @"a\22\\\0A\C3\A9\FF"() { return }' | dtype-run - --json \
 // RUN:   | %python -m json.tool | FileCheck %s --check-prefix=NAME
 // NAME: "entry": "a\"\\\n\u00e9\ufffd"
+
+// RUN: dtype-run %s -e silent --repeat 1 --change "from=bf16 to=f16" 2>&1 | FileCheck %s --check-prefix=IDLE
+// IDLE: warning: 'from=bf16 to=f16' changes nothing in the program
+// IDLE: no result or written buffer to compare
 
 // RUN: not dtype-run %s -e silent --change "form=f32" 2>&1 | FileCheck %s --check-prefix=OPTION
 // OPTION: error: --change: {{.*}}form{{.*}}the options of dtype-change-type are: from, to

@@ -68,7 +68,6 @@ static MlirPass withOptions(MlirPass pass, const char *flag, const char *text) {
 }
 
 #pragma weak mlirCreateDtypePromote
-#pragma weak mlirCreateDtypeChangeType
 #pragma weak mlirCreateDtypeLowerToStd
 
 MlirModule loadProgram(MlirContext context, const Options *options) {
@@ -79,13 +78,35 @@ MlirModule loadProgram(MlirContext context, const Options *options) {
   return module;
 }
 
+/// A step of the FNV-1a hash.
+static void hashPiece(MlirStringRef piece, void *data) {
+  uint64_t *hash = data;
+  for (size_t i = 0; i < piece.length; ++i)
+    *hash = (*hash ^ (unsigned char)piece.data[i]) * 0x100000001b3;
+}
+
+/// Hashes the text of a module. The types of large constants stand for them.
+static uint64_t fingerprint(MlirModule module) {
+  uint64_t hash = 0xcbf29ce484222325;
+  MlirOpPrintingFlags flags = mlirOpPrintingFlagsCreate();
+  mlirOpPrintingFlagsPrintGenericOpForm(flags);
+  mlirOpPrintingFlagsElideLargeElementsAttrs(flags, 0);
+  mlirOpPrintingFlagsElideLargeResourceString(flags, 0);
+  mlirOperationPrintWithFlags(mlirModuleGetOperation(module), flags, hashPiece,
+                              &hash);
+  mlirOpPrintingFlagsDestroy(flags);
+  return hash;
+}
+
 MlirModule createChanged(MlirModule module, const char *passOptions) {
   MlirModule copy = mlirModuleFromOperation(
       mlirOperationClone(mlirModuleGetOperation(module)));
-  if (!mlirCreateDtypeChangeType)
-    fatal("--change awaits its pass");
   runPass(copy,
           withOptions(mlirCreateDtypeChangeType(), "--change", passOptions));
+  // Otherwise a wrong `from` would look like a change without any error.
+  if (fingerprint(copy) == fingerprint(module))
+    fprintf(stderr, "dtype-run: warning: '%s' changes nothing in the program\n",
+            passOptions);
   return copy;
 }
 

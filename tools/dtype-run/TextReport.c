@@ -9,23 +9,23 @@
 #include <inttypes.h>
 #include <string.h>
 
-/// Prints `value` in the largest of `units` that keeps it at 1 or more.
-static void printQuantity(double value, double step,
-                          const char *const units[4]) {
+/// Prints `value` in the largest of `units` that keeps it at 1 or more, and
+/// returns the length of that unit's name.
+static int printQuantity(double value, double step,
+                         const char *const units[4]) {
   int unit = 0;
   for (; unit < 3 && value >= step; ++unit)
     value /= step;
-  printf("  %6.*f %-3s",
-         unit == 0     ? 0
-         : value < 100 ? 2
-                       : 1,
-         value, units[unit]);
+  int decimals = value < 100 ? 2 : 1;
+  printf("%8.*f ", unit ? decimals : 0, value);
+  return printf("%s", units[unit]);
 }
 
 static void printCost(const char *title, const Version *version) {
   printf("%-8s", title);
-  printQuantity(1e9 * version->seconds, 1000,
-                (const char *[]){"ns", "us", "ms", "s"});
+  int length = printQuantity(1e9 * version->seconds, 1000,
+                             (const char *[]){"ns", "us", "ms", "s"});
+  printf("%*s", 2 - length, "");
   printQuantity((double)countBytes(version), 1024,
                 (const char *[]){"B", "KiB", "MiB", "GiB"});
 }
@@ -70,7 +70,7 @@ static void printErrors(const Report *report) {
 static void printChange(const Report *report) {
   const Version *original = &report->versions[0], *changed = original + 1;
   printErrors(report);
-  puts("\nversion     time        data");
+  puts("\nversion        time        data");
   printCost("original", original);
   putchar('\n');
   printCost("changed", changed);
