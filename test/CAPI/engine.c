@@ -26,6 +26,10 @@ static const char program[] =
     "  %c0 = arith.constant 0 : index\n"
     "  %r = tensor.insert %x into %t[%c0] : tensor<2xf32>\n"
     "  return %r : tensor<2xf32>\n"
+    "}\n"
+    "func.func @mixed(%a: ui8, %b: i8) -> !dtype.unknown {\n"
+    "  %r = dtype.add %a, %b : (ui8, i8) -> !dtype.unknown\n"
+    "  return %r : !dtype.unknown\n"
     "}\n";
 
 static MlirStringRef str(const char *text) {
@@ -88,6 +92,7 @@ static void refuseModule(MlirContext context, const char *text) {
 int main(void) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   mlirRegisterAllDialects(registry);
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__dtype__(), registry);
   MlirContext context = mlirContextCreateWithRegistry(registry, false);
   mlirDialectRegistryDestroy(registry);
   MlirModule module = mlirModuleCreateParse(context, str(program));
@@ -95,6 +100,8 @@ int main(void) {
   mlirModuleDestroy(module);
 
   testBuffers(dtypeEngineLookup(engine, str("apply")));
+  const DtypeFunction *mixed = dtypeEngineLookup(engine, str("mixed"));
+  assert(dtypeFunctionGetResult(mixed, 0)->kind == DtypeKindI16);
   // CHECK: error: the module defines no public function @host
   assert(!dtypeEngineLookup(engine, str("host")));
 

@@ -13,7 +13,7 @@
 #include "mlir-c/RegisterEverything.h"
 #include "mlir-c/Target/LLVMIR.h"
 #include "mlir-c/Transforms.h"
-#include "llvm-c/Analysis.h"
+#include "llvm-c/Core.h"
 #include "llvm-c/Transforms/PassBuilder.h"
 
 #include <pthread.h>
@@ -80,7 +80,8 @@ MlirLogicalResult dtypeCompilerCreate(Compiler *compiler, MlirModule module) {
                          .context = LLVMContextCreate()};
   LLVMContextSetDiagnosticHandler(compiler->context, handleDiagnostic,
                                   compiler);
-  if (!mlirOperationVerify(op) || failed(createMachine(compiler)))
+  if (!mlirOperationVerify(op) || failed(createMachine(compiler)) ||
+      failed(runPass(compiler, mlirCreateDtypePromote())))
     return failure();
   return runPass(compiler, mlirCreateTransformsSymbolDCE());
 }

@@ -67,14 +67,10 @@ static MlirPass withOptions(MlirPass pass, const char *flag, const char *text) {
   return pass;
 }
 
-#pragma weak mlirCreateDtypePromote
-#pragma weak mlirCreateDtypeLowerToStd
-
 MlirModule loadProgram(MlirContext context, const Options *options) {
   MlirModule module = readProgram(context, options->file);
-  if (mlirCreateDtypePromote)
-    runPass(module, withOptions(mlirCreateDtypePromote(), "--promote",
-                                options->promote ? options->promote : ""));
+  runPass(module, withOptions(mlirCreateDtypePromote(), "--promote",
+                              options->promote ? options->promote : ""));
   return module;
 }
 
@@ -173,8 +169,6 @@ void isolateEntry(MlirModule module, const char *entry,
     if (definedName(op) && strcmp(definedName(op), entry) != 0)
       mlirOperationSetAttributeByName(op, str("sym_visibility"), hidden);
   if (options->checkBounds) {
-    if (mlirCreateDtypeLowerToStd)
-      runPass(module, mlirCreateDtypeLowerToStd());
     runPass(module, mlirCreateConversionLowerAffinePass());
     runPass(module, mlirCreateTransformsGenerateRuntimeVerification());
   }
