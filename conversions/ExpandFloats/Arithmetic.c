@@ -11,8 +11,6 @@
 #include "conversions/Support/Diagnostics.h"
 #include "conversions/Support/Patterns.h"
 
-#include <math.h>
-
 /// Returns the flags of `op` if they include `contract`, and otherwise null.
 static MlirAttribute contractFlags(MlirOperation op) {
   MlirAttribute flags = attrOf(op, "fastmath");
@@ -26,13 +24,6 @@ static MlirAttribute contractFlags(MlirOperation op) {
 
 static bool mayContract(MlirOperation op) {
   return !mlirAttributeIsNull(contractFlags(op));
-}
-
-static bool usesSmallFloats(MlirOperation op) {
-  for (intptr_t i = 0; i < numOperands(op); ++i)
-    if (isSmallFloat(typeOf(operandOf(op, i))))
-      return true;
-  return false;
 }
 
 /// Makes the operands of `op` f32. Returns whether it rounded all of them.
@@ -72,7 +63,7 @@ static void widenResult(Builder *b, MlirValue result, MlirAttribute flags,
 /// Retypes `op` in place, which keeps whatever properties it has.
 static MlirLogicalResult widenKnowing(Builder *b, MlirOperation op,
                                       Known known) {
-  if (!usesSmallFloats(op))
+  if (!hasType(op, isSmallFloat))
     return failure();
   // A mask holds its one op and nothing else, so the casts go around the mask.
   MlirOperation outer = isA(parentOf(op), "vector.mask") ? parentOf(op) : op;
@@ -101,6 +92,21 @@ static MlirLogicalResult widenSum(Builder *b, MlirOperation op) {
 
 static MlirLogicalResult widenExact(Builder *b, MlirOperation op) {
   return widenKnowing(b, op, KnownExact);
+}
+
+/// LLVM would narrow such an op on f16 again, and then fail to vectorise it. A
+/// mask of the bits that are zero anyway hides where its operands came from.
+static MlirLogicalResult widenSelection(Builder *b, MlirOperation op) {
+  bool isHalf = mlirTypeIsAF16(elementOf(typeOf(resultOf(op, 0))));
+  if (failed(widenExact(b, op)))
+    return failure();
+  insertBefore(b, op);
+  for (intptr_t i = 0; isHalf && !mayContract(op) && i < numOperands(op); ++i) {
+    MlirValue bits = bitsOf(b, operandOf(op, i));
+    bits = andi(b, bits, like(b, bits, -(1 << 13)));
+    mlirOperationSetOperand(op, i, bitcast(b, bits, f32Type(b)));
+  }
+  return success();
 }
 
 /// The inputs of a contraction take the type of a wider accumulator.
@@ -134,7 +140,7 @@ static MlirValue addToOdd(Builder *b, MlirValue x, MlirValue y) {
 
 /// An fma in f32 would round twice, since its addend can be of any size.
 static MlirLogicalResult expandFma(Builder *b, MlirOperation op) {
-  if (!usesSmallFloats(op) || mayContract(op))
+  if (!hasType(op, isSmallFloat) || mayContract(op))
     return widen(b, op);
   MlirValue x[3];
   for (intptr_t i = 0; i < COUNT(x); ++i)
@@ -145,48 +151,38 @@ static MlirLogicalResult expandFma(Builder *b, MlirOperation op) {
   return replaceOp(b, op, dtypeBuildNarrow(b, sum, element));
 }
 
-/// A subnormal of the small type is a normal f32, so the bound is its own.
-static MlirLogicalResult expandIsNormal(Builder *b, MlirOperation op) {
-  if (!usesSmallFloats(op))
-    return failure();
-  double smallest = ldexp(1, 1 - formatOf(operandOf(op, 0)).bias);
-  MlirValue x = dtypeBuildDecode(b, operandOf(op, 0));
-  MlirValue size = buildValue(b, "math.absf", typeOf(x), VALUES(x));
-  MlirValue above =
-      cmpf(b, CmpOge, size, dtypeBuildNumber(b, typeOf(x), smallest));
-  MlirValue finite =
-      cmpf(b, CmpOlt, size, dtypeBuildNumber(b, typeOf(x), INFINITY));
-  return replaceOp(b, op, andi(b, above, finite));
-}
-
 // clang-format off
 static const Pattern patterns[] = {
-    {"arith.addf", widenSum},       {"arith.subf", widenSum},
-    {"arith.mulf", widen},          {"arith.divf", widen},
-    {"arith.maximumf", widenExact}, {"arith.minimumf", widenExact},
-    {"arith.maxnumf", widenExact},  {"arith.minnumf", widenExact},
-    {"arith.negf", widenExact},     {"math.absf", widenExact},
-    {"math.copysign", widenExact},  {"math.isnormal", expandIsNormal},
-    {"math.fma", expandFma},        {"vector.fma", expandFma},
-    {"vector.contract", widenContraction},
-    {"vector.reduction", widen},    {"vector.multi_reduction", widen},
-    {"vector.outerproduct", widen}, {"vector.scan", widen},
-    {"vector.print", widen},        {"arith.cmpf", widen},
-    {"arith.fptosi", widen},        {"arith.fptoui", widen},
-    {"arith.remf", widen},
-    {"math.acos", widen},   {"math.acosh", widen},     {"math.asin", widen},
-    {"math.asinh", widen},  {"math.atan", widen},      {"math.atan2", widen},
-    {"math.atanh", widen},  {"math.cbrt", widen},      {"math.ceil", widen},
-    {"math.clampf", widen}, {"math.cos", widen},       {"math.cosh", widen},
-    {"math.erf", widen},    {"math.erfc", widen},      {"math.exp", widen},
-    {"math.exp2", widen},   {"math.expm1", widen},     {"math.floor", widen},
-    {"math.fpowi", widen},  {"math.isfinite", widen},  {"math.isinf", widen},
-    {"math.isnan", widen},  {"math.log", widen},       {"math.log10", widen},
-    {"math.log1p", widen},  {"math.log2", widen},      {"math.powf", widen},
-    {"math.round", widen},  {"math.roundeven", widen}, {"math.rsqrt", widen},
-    {"math.sin", widen},    {"math.sincos", widen},    {"math.sinh", widen},
-    {"math.sqrt", widen},   {"math.tan", widen},       {"math.tanh", widen},
-    {"math.trunc", widen},
+    {"arith.addf", widenSum},               {"arith.subf", widenSum},
+    {"arith.negf", widenExact},             {"math.absf", widenExact},
+    {"math.copysign", widenExact},          {"arith.maximumf", widenSelection},
+    {"arith.minimumf", widenSelection},     {"arith.maxnumf", widenSelection},
+    {"arith.minnumf", widenSelection},      {"math.ceil", widenSelection},
+    {"math.floor", widenSelection},         {"math.round", widenSelection},
+    {"math.roundeven", widenSelection},     {"math.trunc", widenSelection},
+    {"math.fma", expandFma},                {"vector.fma", expandFma},
+    {"vector.contract", widenContraction},  {"vector.multi_reduction", widen},
+    {"vector.outerproduct", widen},         {"vector.print", widen},
+    {"vector.reduction", widen},            {"vector.scan", widen},
+    {"arith.cmpf", widen},                  {"arith.divf", widen},
+    {"arith.fptosi", widen},                {"arith.fptoui", widen},
+    {"arith.mulf", widen},                  {"arith.remf", widen},
+    {"math.acos", widen},                   {"math.acosh", widen},
+    {"math.asin", widen},                   {"math.asinh", widen},
+    {"math.atan", widen},                   {"math.atan2", widen},
+    {"math.atanh", widen},                  {"math.cbrt", widen},
+    {"math.clampf", widen},                 {"math.cos", widen},
+    {"math.cosh", widen},                   {"math.erf", widen},
+    {"math.erfc", widen},                   {"math.exp", widen},
+    {"math.exp2", widen},                   {"math.expm1", widen},
+    {"math.fpowi", widen},                  {"math.isfinite", widen},
+    {"math.isinf", widen},                  {"math.isnan", widen},
+    {"math.log", widen},                    {"math.log10", widen},
+    {"math.log1p", widen},                  {"math.log2", widen},
+    {"math.powf", widen},                   {"math.rsqrt", widen},
+    {"math.sin", widen},                    {"math.sincos", widen},
+    {"math.sinh", widen},                   {"math.sqrt", widen},
+    {"math.tan", widen},                    {"math.tanh", widen},
 };
 // clang-format on
 

@@ -39,7 +39,7 @@ static MlirLogicalResult expandAtomic(Builder *b, MlirOperation op) {
   return replaceOp(b, op, resultOf(loop, 0));
 }
 
-void dtypeExpandAtomics(MlirOperation root, HalfSupport *half) {
+void dtypeExpandAtomics(MlirOperation root) {
   static const Pattern patterns[] = {{"memref.atomic_rmw", expandAtomic}};
-  dtypeApplyPatterns(root, patterns, COUNT(patterns), half);
+  dtypeApplyPatterns(root, patterns, COUNT(patterns), NULL);
 }

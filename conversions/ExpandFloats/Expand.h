@@ -9,10 +9,13 @@
 #include "conversions/ExpandFloats/Codec.h"
 
 /// Turns atomic arithmetic into a loop around plain arithmetic.
-void dtypeExpandAtomics(MlirOperation root, HalfSupport *half);
+void dtypeExpandAtomics(MlirOperation root);
+
+/// Turns `math.isnormal` on small floats into comparisons.
+void dtypeExpandIsNormal(MlirOperation root);
 
 /// Rewrites each `arith.truncf` that has a rounding mode to need none.
-void dtypeExpandRoundingModes(MlirOperation root, HalfSupport *half);
+void dtypeExpandRoundingModes(MlirOperation root);
 
 /// Makes the ops that compute on small floats compute in f32.
 void dtypeExpandArithmetic(MlirOperation root, HalfSupport *half);
@@ -25,6 +28,9 @@ bool dtypeRoundsSpecially(MlirOperation op);
 
 /// Tells whether `dtypeExpandArithmetic` knows ops of this name.
 bool dtypeIsFloatArithmetic(MlirOperation op);
+
+/// A pattern for `math.isnan`, `isinf`, `isfinite` and `isnormal` on any float.
+MlirLogicalResult dtypeClassifyByComparing(Builder *b, MlirOperation op);
 
 /// Rounds an f32 or wider to the small float `element`, once.
 MlirValue dtypeBuildNarrow(Builder *b, MlirValue x, MlirType element);

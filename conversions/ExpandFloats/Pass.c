@@ -21,27 +21,11 @@ static bool isCast(MlirOperation op) {
          isA(op, "arith.sitofp") || isA(op, "arith.uitofp");
 }
 
-/// Returns the first type of an operand or result that `matches`, or null.
-static MlirType findType(MlirOperation op, bool (*matches)(MlirType)) {
-  for (intptr_t i = 0; i < numOperands(op) + numResults(op); ++i) {
-    MlirType type =
-        typeOf(i < numOperands(op) ? operandOf(op, i)
-                                   : resultOf(op, i - numOperands(op)));
-    if (matches(type))
-      return type;
-  }
-  return (MlirType){NULL};
-}
-
-static bool hasType(MlirOperation op, bool (*matches)(MlirType)) {
-  return !mlirTypeIsNull(findType(op, matches));
-}
-
 static bool isWork(MlirOperation op) {
   if (isA(op, "arith.truncf") && hasAttr(op, "roundingmode"))
     return true;
   return hasType(op, isSmallFloat) &&
-         (isCast(op) || dtypeIsFloatArithmetic(op));
+         (isCast(op) || isA(op, "math.isnormal") || dtypeIsFloatArithmetic(op));
 }
 
 static bool isWorkOnTensors(MlirOperation op) {
@@ -62,7 +46,7 @@ static MlirWalkResult check(MlirOperation op, void *refused) {
                nameOf(op));
   else if (isWork(op) && hasType(op, hasNoCodec))
     dtypeError(locOf(op), "cannot expand '%s' on %s", nameOf(op),
-               dtypeTypeLabel(findType(op, hasNoCodec)).text);
+               dtypeTypeLabel(dtypeFindType(op, hasNoCodec)).text);
   // The patterns of f80 do not count up, for they store the leading one.
   else if (isA(op, "arith.truncf") && formatOf(resultOf(op, 0)).width == 80 &&
            dtypeRoundsSpecially(op))
@@ -117,8 +101,9 @@ static MlirLogicalResult expandFloats(MlirOperation root, DtypePassRun *run) {
   mlirOperationWalk(root, generalizeIfWork, &b, MlirWalkPostOrder);
   dtypeBuilderDestroy(&b);
 
-  dtypeExpandAtomics(root, &half);
-  dtypeExpandRoundingModes(root, &half);
+  dtypeExpandAtomics(root);
+  dtypeExpandIsNormal(root);
+  dtypeExpandRoundingModes(root);
   dtypeExpandArithmetic(root, &half);
   dtypeExpandCasts(root, &half);
   return success();

@@ -107,7 +107,7 @@ static MlirLogicalResult expandMode(Builder *b, MlirOperation op) {
                                        : roundDirected(b, x, element, mode));
 }
 
-void dtypeExpandRoundingModes(MlirOperation root, HalfSupport *half) {
+void dtypeExpandRoundingModes(MlirOperation root) {
   static const Pattern patterns[] = {{"arith.truncf", expandMode}};
-  dtypeApplyPatterns(root, patterns, COUNT(patterns), half);
+  dtypeApplyPatterns(root, patterns, COUNT(patterns), NULL);
 }

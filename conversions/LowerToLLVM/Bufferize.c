@@ -34,13 +34,7 @@ bool dtypeTouchesTensor(MlirOperation op) {
   if (isA(op, "func.func"))
     return signatureHasTensor(
         mlirTypeAttrGetValue(attrOf(op, "function_type")));
-  for (intptr_t i = 0; i < numOperands(op); ++i)
-    if (mlirTypeIsATensor(typeOf(operandOf(op, i))))
-      return true;
-  for (intptr_t i = 0; i < numResults(op); ++i)
-    if (mlirTypeIsATensor(typeOf(resultOf(op, i))))
-      return true;
-  return false;
+  return hasType(op, mlirTypeIsATensor);
 }
 
 static bool isToBuffer(MlirOperation op) {

@@ -71,12 +71,37 @@ static MlirLogicalResult hoistAlloca(Builder *b, MlirOperation op) {
   return success();
 }
 
+/// LLVM needs a pointer in a numbered address space, an offset and strides.
+static bool hasNoAddress(MlirType type) {
+  if (!mlirTypeIsAMemRef(type))
+    return false;
+  Arena arena = {0};
+  intptr_t rank = mlirShapedTypeGetRank(type);
+  int64_t *layout = NEW(&arena, int64_t, rank + 1);
+  bool strided =
+      !failed(mlirMemRefTypeGetStridesAndOffset(type, layout, layout + rank));
+  dtypeArenaDestroy(&arena);
+  MlirAttribute space = mlirMemRefTypeGetMemorySpace(type);
+  return !strided ||
+         (!mlirAttributeIsNull(space) && !mlirAttributeIsAInteger(space));
+}
+
+static bool usesOddBuffer(MlirOperation op) {
+  return hasType(op, hasNoAddress);
+}
+
 MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module,
                                        DtypePassRun *run) {
   (void)run;
   MlirOperation copy = dtypeFindOp(module, isUnrankedCopy);
   if (!mlirOperationIsNull(copy))
     return dtypeError(locOf(copy), "cannot copy a buffer of unknown rank");
+  MlirOperation odd = dtypeFindOp(module, usesOddBuffer);
+  if (!mlirOperationIsNull(odd))
+    return dtypeError(locOf(odd),
+                      "cannot lower %s: a buffer needs a strided layout and a "
+                      "numbered memory space",
+                      dtypeTypeLabel(dtypeFindType(odd, hasNoAddress)).text);
   static const Pattern patterns[] = {{"memref.copy", copyByLoops},
                                      {"memref.alloca", hoistAlloca}};
   dtypeApplyPatterns(module, patterns, COUNT(patterns), NULL);

@@ -3,6 +3,7 @@ target_sources(DtypeObjects PRIVATE
   Buffers.c
   CLibrary.c
   Carry.c
+  Gaps.c
   Globals.c
   Interleave.c
   Linalg.c

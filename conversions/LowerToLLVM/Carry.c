@@ -55,27 +55,24 @@ static bool movesBits(MlirOperation op) {
   for (intptr_t i = 0; i < COUNT(prefixes); ++i)
     if (hasPrefix(op, prefixes[i]))
       return true;
-  return isA(op, "llvm.call");
+  return isA(op, "llvm.call") || isA(op, "llvm.func");
 }
+
+static bool holdsCarried(MlirType type) { return isCarried(elementOf(type)); }
 
 static bool computesInLLVM(MlirOperation op) {
-  bool carried =
-      numResults(op) > 0 && isCarried(elementOf(typeOf(resultOf(op, 0))));
-  for (intptr_t i = 0; i < numOperands(op); ++i)
-    carried |= isCarried(elementOf(typeOf(operandOf(op, i))));
-  return carried && hasPrefix(op, "llvm.") && !movesBits(op);
+  return hasPrefix(op, "llvm.") && hasType(op, holdsCarried) && !movesBits(op);
 }
 
-/// LLVM packs the lanes of a vector bit by bit, but pads the elements of a
+static bool isPaddedBuffer(MlirType type) {
+  return mlirTypeIsAMemRef(type) && holdsCarried(type) &&
+         mlirFloatTypeGetWidth(elementOf(type)) % 8 != 0;
+}
+
+/// LLVM packs the lanes of a vector bit by bit, unlike the elements of a
 /// buffer.
 static bool loadsPackedLanes(MlirOperation op) {
-  for (intptr_t i = 0; i < numOperands(op) && hasPrefix(op, "vector."); ++i) {
-    MlirType type = typeOf(operandOf(op, i));
-    if (mlirTypeIsAMemRef(type) && isCarried(elementOf(type)) &&
-        mlirFloatTypeGetWidth(elementOf(type)) % 8 != 0)
-      return true;
-  }
-  return false;
+  return hasPrefix(op, "vector.") && hasType(op, isPaddedBuffer);
 }
 
 MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module,

@@ -8,6 +8,9 @@
 #include "conversions/Support/Builder.h"
 #include "conversions/Support/Pass.h"
 
+/// Rewrites the ops that upstream cannot lower as they are.
+MlirLogicalResult dtypeFillGaps(MlirOperation module, DtypePassRun *run);
+
 /// Turns the tensor globals of ml_program into memref globals.
 MlirLogicalResult dtypeLowerGlobals(MlirOperation module, DtypePassRun *run);
 

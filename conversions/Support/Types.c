@@ -25,3 +25,18 @@ DtypeFormat dtypeFormatOf(MlirType type) {
     return (DtypeFormat){.family = DtypeFamilyNone};
   return dtypeFloatFormat(name.data + skip, name.length - skip);
 }
+
+MlirType dtypeFindType(MlirOperation op, bool (*matches)(MlirType)) {
+  for (intptr_t i = 0; i < numOperands(op); ++i)
+    if (matches(typeOf(operandOf(op, i))))
+      return typeOf(operandOf(op, i));
+  for (intptr_t i = 0; i < numResults(op); ++i)
+    if (matches(typeOf(resultOf(op, i))))
+      return typeOf(resultOf(op, i));
+  for (intptr_t r = 0; r < mlirOperationGetNumRegions(op); ++r)
+    FOR_EACH_BLOCK(block, mlirOperationGetRegion(op, r))
+      for (intptr_t i = 0; i < mlirBlockGetNumArguments(block); ++i)
+        if (matches(typeOf(mlirBlockGetArgument(block, i))))
+          return typeOf(mlirBlockGetArgument(block, i));
+  return (MlirType){NULL};
+}

@@ -19,4 +19,12 @@ MlirType dtypeWithElement(MlirType type, MlirType element);
 /// Returns the format of a builtin scalar type. Signless reads as signed.
 DtypeFormat dtypeFormatOf(MlirType type);
 
+/// Returns the first type that `matches` among the operands and results of `op`
+/// and the arguments of its regions, or null.
+MlirType dtypeFindType(MlirOperation op, bool (*matches)(MlirType));
+
+static inline bool hasType(MlirOperation op, bool (*matches)(MlirType)) {
+  return !mlirTypeIsNull(dtypeFindType(op, matches));
+}
+
 #endif // DTYPE_CONVERSIONS_SUPPORT_TYPES_H

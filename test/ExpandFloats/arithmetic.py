@@ -10,6 +10,11 @@ import numpy as np
 np.seterr(all="ignore")
 random = np.random.default_rng(0)
 
+
+def maximum(x, y):
+    return np.where((x == y) & np.signbit(x), y, np.where(x == y, x, np.maximum(x, y)))
+
+
 # A long double has over twice the digits, so its own rounding does no harm.
 OPS = {
     "arith.addf": (2, np.add),
@@ -20,6 +25,7 @@ OPS = {
     "arith.negf": (1, np.negative),
     "math.absf": (1, np.abs),
     "math.sqrt": (1, np.sqrt),
+    "arith.maximumf": (2, maximum),
     "math.floor": (1, np.floor),
 }
 

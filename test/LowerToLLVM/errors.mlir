@@ -73,3 +73,10 @@ func.func @packed(%m: memref<8xf4E2M1FN>, %i: index) -> vector<8xf4E2M1FN> {
   %v = vector.load %m[%i] : memref<8xf4E2M1FN>, vector<8xf4E2M1FN>
   return %v : vector<8xf4E2M1FN>
 }
+
+// -----
+
+// expected-error @+1 {{cannot lower memref<4xf32, "shared">: a buffer needs a strided layout and a numbered memory space}}
+func.func @named_space(%m: memref<4xf32, "shared">) {
+  return
+}

@@ -182,6 +182,42 @@ func.func @vectors(%v: vector<4xbf16>, %n: index) {
   return
 }
 
+func.func @gaps(%i: index, %j: index) {
+  // CHECK-NEXT: ( 3, 4 )
+  %square = arith.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : vector<2x2xf32>
+  %row = vector.extract %square[%i] : vector<2xf32> from vector<2x2xf32>
+  vector.print %row : vector<2xf32>
+  // CHECK-NEXT: ( ( 1, 2 ), ( 2, 4 ) )
+  %x = vector.extract %square[%j, %i] : f32 from vector<2x2xf32>
+  %changed = vector.insert %x, %square[%i, %j] : f32 into vector<2x2xf32>
+  vector.print %changed : vector<2x2xf32>
+  // CHECK-NEXT: ( ( 0.540302, -0.416147 ), ( -0.416147, -0.653644 ) )
+  %sin, %cos = math.sincos %changed : vector<2x2xf32>
+  vector.print %cos : vector<2x2xf32>
+  // CHECK-NEXT: ( ( 1, 1, 0, 0 ) )
+  // CHECK-NEXT: ( ( 0, 1, 0, 0 ) )
+  // CHECK-NEXT: ( ( 0, 0, 1, 0 ) )
+  // CHECK-NEXT: ( ( 0, 0, 0, 1 ) )
+  %odd = arith.constant dense<[[0x007fffff, 0x80800000, 0xff800000, 0x7fc00000]]> : vector<1x4xf32>
+  %finite = math.isfinite %odd : vector<1x4xf32>
+  vector.print %finite : vector<1x4xi1>
+  %normal = math.isnormal %odd : vector<1x4xf32>
+  vector.print %normal : vector<1x4xi1>
+  %infinite = math.isinf %odd : vector<1x4xf32>
+  vector.print %infinite : vector<1x4xi1>
+  %nan = math.isnan %odd : vector<1x4xf32>
+  vector.print %nan : vector<1x4xi1>
+  // CHECK-NEXT: ( ( 8, 8 ), ( 8, 8 ) )
+  %bits = arith.constant dense<0x3f800000> : tensor<2x2xi32>
+  %ones = tensor.bitcast %bits : tensor<2x2xi32> to tensor<2x2xf32>
+  %eights = affine.for %k = 0 to 3 iter_args(%t = %ones) -> tensor<2x2xf32> {
+    %twice = arith.addf %t, %t : tensor<2x2xf32>
+    affine.yield %twice : tensor<2x2xf32>
+  }
+  call @show(%eights) : (tensor<2x2xf32>) -> ()
+  return
+}
+
 func.func @main() -> i32 {
   call @printing() : () -> ()
   call @linalg() : () -> ()
@@ -194,6 +230,9 @@ func.func @main() -> i32 {
   %v = arith.constant dense<[256.0, 1.0, 1.0, 1.0]> : vector<4xbf16>
   %three = arith.constant 3 : index
   call @vectors(%v, %three) : (vector<4xbf16>, index) -> ()
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  call @gaps(%c1, %c0) : (index, index) -> ()
   %status = arith.constant 0 : i32
   return %status : i32
 }
