@@ -7,14 +7,12 @@
 
 #include "capi/Glue/Linalg.h"
 #include "conversions/ExpandFloats/Expand.h"
+#include "conversions/LowerToStd/Lower.h"
 #include "conversions/Support/Diagnostics.h"
 #include "conversions/Support/Patterns.h"
 
-#include "mlir-c/Dialect/Arith.h"
+#include "dtype-c/Dialect.h"
 #include "mlir-c/Dialect/Linalg.h"
-#include "mlir-c/Dialect/Math.h"
-#include "mlir-c/Dialect/MemRef.h"
-#include "mlir-c/Dialect/Tensor.h"
 
 static bool isCast(MlirOperation op) {
   return isA(op, "arith.extf") || isA(op, "arith.truncf") ||
@@ -30,6 +28,15 @@ static bool isWork(MlirOperation op) {
 
 static bool isWorkOnTensors(MlirOperation op) {
   return hasType(op, mlirTypeIsATensor) && isWork(op);
+}
+
+static bool isSmallKind(MlirType type) {
+  DtypeKind kind = dtypeTypeGetSpec(type).kind;
+  return dtypeKindIsFloat(kind) && dtypeKindGetSize(kind) < 4;
+}
+
+static bool isWorkInDialect(MlirOperation op) {
+  return hasPrefix(op, "dtype.") && hasType(op, isSmallKind);
 }
 
 /// Bare powers of two, integers beyond 128 bits, and tensors of unknown rank.
@@ -93,6 +100,9 @@ static MlirLogicalResult expandFloats(MlirOperation root, DtypePassRun *run) {
   if (refused)
     return failure();
 
+  if (!mlirOperationIsNull(dtypeFindOp(root, isWorkInDialect)) &&
+      failed(dtypeRunNestedPass(run, root, mlirCreateDtypeLowerToStd(), "")))
+    return failure();
   if (!mlirOperationIsNull(dtypeFindOp(root, isWorkOnTensors)) &&
       failed(dtypeRunNestedPass(
           run, root, mlirCreateLinalgConvertElementwiseToLinalgPass(), "")))
@@ -109,14 +119,6 @@ static MlirLogicalResult expandFloats(MlirOperation root, DtypePassRun *run) {
   return success();
 }
 
-static void addDialects(MlirDialectRegistry registry) {
-  ADD_DIALECT(registry, arith);
-  ADD_DIALECT(registry, linalg);
-  ADD_DIALECT(registry, math);
-  ADD_DIALECT(registry, memref);
-  ADD_DIALECT(registry, tensor);
-}
-
 static const DtypePassOption options[] = {
     {"features", "",
      "LLVM's features of the target, such as +avx2,+f16c; none is portable"},
@@ -128,7 +130,7 @@ static const DtypePassDescriptor descriptor = {
     .summary = "Turn casts and arithmetic on small floats into inline code",
     .options = options,
     .numOptions = COUNT(options),
-    .addDialects = addDialects,
+    .addDialects = dtypeAddStdDialects,
     .run = expandFloats,
 };
 

@@ -153,7 +153,7 @@ static MlirLogicalResult lowerToStd(MlirOperation root, DtypePassRun *run) {
   return success();
 }
 
-static void addDialects(MlirDialectRegistry registry) {
+void dtypeAddStdDialects(MlirDialectRegistry registry) {
   ADD_DIALECT(registry, arith);
   ADD_DIALECT(registry, cf);
   ADD_DIALECT(registry, linalg);
@@ -168,7 +168,7 @@ static const DtypePassDescriptor descriptor = {
     .name = "DtypeLowerToStd",
     .argument = "dtype-lower-to-std",
     .summary = "Lower the dtype dialect to upstream dialects",
-    .addDialects = addDialects,
+    .addDialects = dtypeAddStdDialects,
     .run = lowerToStd,
 };
 

@@ -59,3 +59,11 @@ func.func @half(%x: f16) -> f16 {
   %y = math.exp %x : f16
   return %y : f16
 }
+
+// CHECK-LABEL: @dialect
+// CHECK-NOT: dtype.cast
+// CHECK: arith.bitcast {{.*}} to vector<4xf8E5M2>
+func.func @dialect(%x: !dtype.vector<4xf32>) -> !dtype.vector<4xf8E5M2> {
+  %y = dtype.cast saturate %x : !dtype.vector<4xf32> to !dtype.vector<4xf8E5M2>
+  return %y : !dtype.vector<4xf8E5M2>
+}
