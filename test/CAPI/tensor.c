@@ -7,6 +7,7 @@
 
 #undef NDEBUG
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 #define SIZES(...) ((int64_t[]){__VA_ARGS__})
@@ -66,6 +67,23 @@ static void testRounding(void) {
     dtypeTensorDestroy(narrow);
   }
   assert(!dtypeTensorCreateCast(wide, DtypeKindVoid, false));
+  dtypeTensorDestroy(wide);
+}
+
+/// With more elements than patterns, the cast goes through a table.
+static void testLongCast(void) {
+  enum { Count = 70000 };
+  DtypeTensor *narrow = dtypeTensorCreate(DtypeKindI16, 1, SIZES(Count));
+  int16_t *integers = dtypeTensorGetData(narrow);
+  for (int i = 0; i < Count; ++i)
+    integers[i] = (int16_t)(7 * i);
+  DtypeTensor *bytes = dtypeTensorCreateCast(narrow, DtypeKindI8, true);
+  DtypeTensor *wide = dtypeTensorCreateCast(bytes, DtypeKindF64, false);
+  for (int i = 0; i < Count; ++i)
+    assert(((double *)dtypeTensorGetData(wide))[i] ==
+           fmax(-128, fmin(127, integers[i])));
+  dtypeTensorDestroy(narrow);
+  dtypeTensorDestroy(bytes);
   dtypeTensorDestroy(wide);
 }
 
@@ -138,6 +156,7 @@ int main(void) {
   testAddressing();
   testViews();
   testRounding();
+  testLongCast();
   testSizes();
   MlirContext context = mlirContextCreate();
   testAttributes(context);

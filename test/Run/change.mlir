@@ -52,6 +52,14 @@ func.func @divide(%a: i64, %b: i64) -> i64 {
   return %r : i64
 }
 
+// Long outputs are compared in blocks.
+// RUN: %{run} -e last 2200000=1 2049 --repeat 1 --json | FileCheck %s --check-prefix=LONG
+// LONG: "worst": {"index": [2199999], "original": 2049, "changed": 2048}
+func.func @last(%m: memref<?xf32>, %x: f32) {
+  affine.store %x, %m[2199999] : memref<?xf32>
+  return
+}
+
 // RUN: not %{run} -e sized 2049 2>&1 | FileCheck %s --check-prefix=SHAPE
 // SHAPE: error: result0 is 2049xi8 in the original program, but 2048xi8 in the changed one
 func.func @sized(%x: f32) -> memref<?xi8> {

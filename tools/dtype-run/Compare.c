@@ -7,8 +7,10 @@
 #include "tools/dtype-run/Numbers.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { BlockSize = 1024 };
+/// Large enough that a small kind is cast through a table.
+enum { BlockSize = 1 << 21 };
 
 typedef struct Tally {
   Comparison result;
@@ -64,14 +66,17 @@ Comparison compareTensors(const DtypeTensor *original,
                           double atol) {
   Tally tally = {.result.worst = -1, .rtol = rtol, .atol = atol};
   int64_t total = dtypeTensorGetNumElements(original);
+  long double *before = ALLOCATE(long double, BlockSize);
+  long double *after = ALLOCATE(long double, BlockSize);
   for (int64_t first = 0; first < total; first += BlockSize) {
-    long double before[BlockSize], after[BlockSize];
     int64_t count = total - first < BlockSize ? total - first : BlockSize;
     readValues(original, first, count, before);
     readValues(changed, first, count, after);
     for (int64_t i = 0; i < count; ++i)
       tallyElement(&tally, first + i, before[i], after[i]);
   }
+  free(before);
+  free(after);
   tally.result.absolute = (double)tally.absolute;
   tally.result.relative = (double)tally.relative;
   if (tally.absolute > 0)

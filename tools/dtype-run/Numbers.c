@@ -26,8 +26,14 @@ void castElements(const void *source, DtypeKind from, int64_t count,
   dtypeTensorDestroy(view);
 }
 
-static void widen(const char *data, DtypeKind kind, int64_t count,
+static void widen(const void *data, DtypeKind kind, int64_t count,
                   long double *values) {
+  // The most common kind needs no detour.
+  if (kind == DtypeKindF32) {
+    for (int64_t i = 0; i < count; ++i)
+      values[i] = ((const float *)data)[i];
+    return;
+  }
   WideElement *wide = ALLOCATE(WideElement, count);
   bool isFloat = dtypeKindIsFloat(kind), isSigned = dtypeKindIsSigned(kind);
   castElements(data, kind, count, wide, isFloat ? DtypeKindF64 : DtypeKindI64);
@@ -40,7 +46,8 @@ static void widen(const char *data, DtypeKind kind, int64_t count,
 
 long double valueOfBits(uint64_t bits, DtypeKind kind) {
   long double value;
-  widen((const char *)&bits, kind, 1, &value);
+  WideElement element = {.u64 = bits};
+  widen(&element, kind, 1, &value);
   return value;
 }
 

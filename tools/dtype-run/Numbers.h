@@ -15,6 +15,7 @@ bool parseNumber(const char *text, DtypeKind kind, bool isSignless,
                  uint64_t *bits, Problem *problem);
 
 typedef union WideElement {
+  float f32;
   double f64;
   int64_t i64;
   uint64_t u64;
