@@ -36,7 +36,7 @@ MlirLogicalResult dtypeLinalgDecompose(MlirRewriterBase rewriter,
     return wrap(LogicalResult(lowerUnPack(r, unpack)));
   auto values = cast<SoftmaxOp>(unwrap(op)).decomposeOperation(r);
   if (succeeded(values))
-    r.replaceOp(unwrap(op), *values);
+    r.replaceOp(unwrap(op), values.value_or(SmallVector<Value>()));
   return wrap(LogicalResult(values));
 }
 

@@ -5,7 +5,7 @@
 // A format with the exponent of f32 (bf16, tf32) is the top of an f32. In any
 // other, a magnitude is the top of an f32 with another bias, except where it is
 // subnormal; there the float adder does the shifting that a vector unit cannot.
-// No subnormal f32 is ever computed, since some processors are slow at that.
+// That never makes a subnormal f32, at which some processors are slow.
 
 #include "conversions/ExpandFloats/Codec.h"
 
@@ -94,8 +94,7 @@ static MlirValue decodeRebiased(Builder *b, MlirValue code,
   return ori(b, bits, masked(b, wide, INT32_MIN));
 }
 
-/// Tells whether the finite patterns of `format` fit below those of f16 that
-/// are not, and it has the same signed zeros.
+/// Tells whether `decodeAsHalf` applies. It would read an FNUZ NaN as a zero.
 static bool fitsInHalf(DtypeFormat format) {
   return format.width == 8 && (format.specials == DtypeSpecialsIeee ||
                                format.specials == DtypeSpecialsNanAllOnes);

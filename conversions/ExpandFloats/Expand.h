@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The steps of --dtype-expand-floats, in their order. Each may leave plain
-// casts for the last one.
+// arithmetic and casts to the later ones.
 
 #ifndef DTYPE_CONVERSIONS_EXPANDFLOATS_EXPAND_H
 #define DTYPE_CONVERSIONS_EXPANDFLOATS_EXPAND_H

@@ -90,9 +90,7 @@ static bool usesOddBuffer(MlirOperation op) {
   return hasType(op, hasNoAddress);
 }
 
-MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module,
-                                       DtypePassRun *run) {
-  (void)run;
+MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module) {
   MlirOperation copy = dtypeFindOp(module, isUnrankedCopy);
   if (!mlirOperationIsNull(copy))
     return dtypeError(locOf(copy), "cannot copy a buffer of unknown rank");

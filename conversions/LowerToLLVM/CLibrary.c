@@ -203,8 +203,7 @@ static const Pattern patterns[] = {
     {"vector.print", print},
 };
 
-MlirLogicalResult dtypeCallCLibrary(MlirOperation module, DtypePassRun *run) {
-  (void)run;
+MlirLogicalResult dtypeCallCLibrary(MlirOperation module) {
   Library library = {.module = module,
                      .symbols = mlirSymbolTableCreate(module)};
   dtypeApplyPatterns(module, patterns, COUNT(patterns), &library);

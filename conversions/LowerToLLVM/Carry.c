@@ -75,9 +75,7 @@ static bool loadsPackedLanes(MlirOperation op) {
   return hasPrefix(op, "vector.") && hasType(op, isPaddedBuffer);
 }
 
-MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module,
-                                       DtypePassRun *run) {
-  (void)run;
+MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module) {
   MlirOperation op = dtypeFindOp(module, computesInLLVM);
   if (!mlirOperationIsNull(op))
     return dtypeError(locOf(op),

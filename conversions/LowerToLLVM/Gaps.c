@@ -95,8 +95,7 @@ static const Pattern patterns[] = {
     {"vector.insert", selectPosition},
 };
 
-MlirLogicalResult dtypeFillGaps(MlirOperation module, DtypePassRun *run) {
-  (void)run;
+MlirLogicalResult dtypeFillGaps(MlirOperation module) {
   Arena arena = {0};
   dtypeApplyPatterns(module, patterns, COUNT(patterns), &arena);
   dtypeArenaDestroy(&arena);

@@ -81,8 +81,7 @@ static const Pattern patterns[] = {
     {"ml_program.global_store", lowerStore},
 };
 
-MlirLogicalResult dtypeLowerGlobals(MlirOperation module, DtypePassRun *run) {
-  (void)run;
+MlirLogicalResult dtypeLowerGlobals(MlirOperation module) {
   Arena arena = {0};
   dtypeApplyPatterns(module, patterns, COUNT(patterns), &arena);
   dtypeArenaDestroy(&arena);

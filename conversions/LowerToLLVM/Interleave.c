@@ -36,9 +36,7 @@ static MlirLogicalResult interleave(Builder *b, MlirOperation loop) {
   return success();
 }
 
-MlirLogicalResult dtypeInterleaveLoops(MlirOperation module,
-                                       DtypePassRun *run) {
-  (void)run;
+MlirLogicalResult dtypeInterleaveLoops(MlirOperation module) {
   static const Pattern patterns[] = {{"scf.for", interleave}};
   dtypeApplyPatterns(module, patterns, COUNT(patterns), NULL);
   return success();

@@ -67,8 +67,7 @@ static bool isWorthFusing(MlirOpOperand use) {
              indexingMap(user, mlirOpOperandGetOperandNumber(use)));
 }
 
-MlirLogicalResult dtypeFuseLinalg(MlirOperation module, DtypePassRun *run) {
-  (void)run;
+MlirLogicalResult dtypeFuseLinalg(MlirOperation module) {
   static const Pattern patterns[] = {{"linalg.softmax", decompose},
                                      {"linalg.pack", decompose},
                                      {"linalg.unpack", decompose}};
@@ -115,9 +114,7 @@ static MlirLogicalResult moveRowLoopInward(Builder *b, MlirOperation op) {
   return success();
 }
 
-MlirLogicalResult dtypeOrderLinalgLoops(MlirOperation module,
-                                        DtypePassRun *run) {
-  (void)run;
+MlirLogicalResult dtypeOrderLinalgLoops(MlirOperation module) {
   static const Pattern patterns[] = {{"linalg.generic", moveRowLoopInward}};
   dtypeApplyPatterns(module, patterns, COUNT(patterns), NULL);
   return success();

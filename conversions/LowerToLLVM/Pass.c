@@ -33,8 +33,7 @@ static MlirLogicalResult nameRoundingMode(Builder *b, MlirOperation op) {
   return success();
 }
 
-static MlirLogicalResult pinRoundings(MlirOperation module, DtypePassRun *run) {
-  (void)run;
+static MlirLogicalResult pinRoundings(MlirOperation module) {
   static const Pattern patterns[] = {{"arith.truncf", nameRoundingMode}};
   dtypeApplyPatterns(module, patterns, COUNT(patterns), NULL);
   return success();
@@ -52,17 +51,14 @@ static MlirLogicalResult expandFloats(MlirOperation module, DtypePassRun *run) {
   return result;
 }
 
-static MlirLogicalResult lowerScans(MlirOperation module, DtypePassRun *run) {
-  (void)run;
+static MlirLogicalResult lowerScans(MlirOperation module) {
   dtypeVectorLowerScans(module);
   return success();
 }
 
 /// Lets objects be linked together although their private functions share a
 /// name, and LLVM drop those that it has inlined.
-static MlirLogicalResult hidePrivateFunctions(MlirOperation module,
-                                              DtypePassRun *run) {
-  (void)run;
+static MlirLogicalResult hidePrivateFunctions(MlirOperation module) {
   MlirAttribute internal = mlirAttributeParseGet(
       mlirOperationGetContext(module), str("#llvm.linkage<internal>"));
   FOR_EACH_OP (op, bodyOf(module, 0)) {
@@ -123,11 +119,12 @@ static bool isDealloc(MlirOperation op) {
   return isA(op, "bufferization.dealloc");
 }
 
-/// Either a pass or a step.
+/// One of three: a pass, a function, or a function that runs passes.
 typedef struct Stage {
   MlirPass (*pass)(void);
   const char *options;
-  MlirLogicalResult (*step)(MlirOperation module, DtypePassRun *run);
+  MlirLogicalResult (*step)(MlirOperation module);
+  MlirLogicalResult (*nested)(MlirOperation module, DtypePassRun *run);
   /// The stage runs only on a module that has such an op. By default that is
   /// any op outside the llvm dialect.
   bool (*needs)(MlirOperation op);
@@ -161,7 +158,7 @@ static const Stage stages[] = {
     {.step = pinRoundings},
     {.pass = mlirCreateTransformsCanonicalizer},
     {.pass = mlirCreateMemRefExpandReallocPass},
-    {.step = dtypeBufferize, .needs = dtypeTouchesTensor},
+    {.nested = dtypeBufferize, .needs = dtypeTouchesTensor},
     {.pass = mlirCreateTransformsCanonicalizer, .needs = isDealloc},
     {.pass = mlirCreateBufferizationBufferDeallocationSimplificationPass, .needs = isDealloc},
     {.pass = mlirCreateConversionConvertBufferizationToMemRefPass},
@@ -175,7 +172,7 @@ static const Stage stages[] = {
     {.pass = mlirCreateConversionConvertComplexToLLVMPass, .needs = isComplex},
     {.step = dtypeFillGaps},
     {.step = dtypeInterleaveLoops},
-    {.step = expandFloats, .needs = isAny},
+    {.nested = expandFloats, .needs = isAny},
     {.step = lowerScans, .needs = isVector},
     {.pass = mlirCreateVectorLowerVectorMaskPass, .needs = isVector, .perFunction = true},
     {.pass = mlirCreateVectorLowerVectorMultiReduction, .needs = isVector, .perFunction = true},
@@ -203,7 +200,9 @@ static MlirLogicalResult runStage(const Stage *stage, MlirOperation module,
           dtypeFindOp(module, stage->needs ? stage->needs : isUnlowered)))
     return success();
   if (stage->step)
-    return stage->step(module, run);
+    return stage->step(module);
+  if (stage->nested)
+    return stage->nested(module, run);
   const char *options = stage->options ? stage->options : "";
   if (!stage->perFunction)
     return dtypeRunNestedPass(run, module, stage->pass(), options);

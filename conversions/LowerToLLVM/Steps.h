@@ -9,17 +9,16 @@
 #include "conversions/Support/Pass.h"
 
 /// Rewrites the ops that upstream cannot lower as they are.
-MlirLogicalResult dtypeFillGaps(MlirOperation module, DtypePassRun *run);
+MlirLogicalResult dtypeFillGaps(MlirOperation module);
 
 /// Turns the tensor globals of ml_program into memref globals.
-MlirLogicalResult dtypeLowerGlobals(MlirOperation module, DtypePassRun *run);
+MlirLogicalResult dtypeLowerGlobals(MlirOperation module);
 
 /// Makes every linalg op a `linalg.generic`, and fuses elementwise chains.
-MlirLogicalResult dtypeFuseLinalg(MlirOperation module, DtypePassRun *run);
+MlirLogicalResult dtypeFuseLinalg(MlirOperation module);
 
 /// Orders the loops of each `linalg.generic` so that the innermost vectorises.
-MlirLogicalResult dtypeOrderLinalgLoops(MlirOperation module,
-                                        DtypePassRun *run);
+MlirLogicalResult dtypeOrderLinalgLoops(MlirOperation module);
 
 /// Tells whether `op` takes or gives a tensor.
 bool dtypeTouchesTensor(MlirOperation op);
@@ -28,16 +27,16 @@ bool dtypeTouchesTensor(MlirOperation op);
 MlirLogicalResult dtypeBufferize(MlirOperation module, DtypePassRun *run);
 
 /// Turns strided copies into loops, and moves stack buffers out of loops.
-MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module, DtypePassRun *run);
+MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module);
 
 /// Asks LLVM to interleave the loops that round to bf16 again and again.
-MlirLogicalResult dtypeInterleaveLoops(MlirOperation module, DtypePassRun *run);
+MlirLogicalResult dtypeInterleaveLoops(MlirOperation module);
 
 /// Calls libc and libm where upstream would call its own runtime, or be
 /// inexact.
-MlirLogicalResult dtypeCallCLibrary(MlirOperation module, DtypePassRun *run);
+MlirLogicalResult dtypeCallCLibrary(MlirOperation module);
 
 /// Replaces the small floats, except f16, by integers of their width.
-MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module, DtypePassRun *run);
+MlirLogicalResult dtypeCarryAsIntegers(MlirOperation module);
 
 #endif // DTYPE_CONVERSIONS_LOWERTOLLVM_STEPS_H

@@ -45,3 +45,23 @@ for small in exact.SMALL:
 check("f16_inline", "f16", "arith.truncf", features="-f16c")
 for small in SATURATING:
     check(f"{small}_saturate", small, "dtype.cast saturate", saturate=True)
+
+# A sum of two bf16 has a shortcut of its own. Rounding it to f32 first is harmless,
+# so it must equal that f32 put through the cast that was checked above.
+WIDE = "%a = arith.extf %x0 : bf16 to f32  %b = arith.extf %x1 : bf16 to f32"
+library = native.load(
+    native.loop("direct", ["bf16"] * 2, "bf16", "%y = arith.addf %x0, %x1 : bf16")
+    + native.loop(
+        "by_cast",
+        ["bf16"] * 2,
+        "bf16",
+        WIDE + " %s = arith.addf %a, %b : f32  %y = arith.truncf %s : f32 to bf16",
+    )
+)
+every = np.arange(2**16, dtype=np.uint16)
+for pattern in every:
+    pair = [every, np.full_like(every, pattern)]
+    got, want = (native.apply(library, name, pair, np.uint16) for name in ("direct", "by_cast"))
+    differ = got != want
+    assert np.isnan(exact.values(np.append(got[differ], want[differ]), "bf16")).all(), pattern
+print("bf16: all 2^32 sums are right")

@@ -16,6 +16,7 @@ typedef struct Buffer {
   int64_t offset, size, stride;
 } Buffer;
 
+// NOLINTBEGIN(readability-identifier-naming): MLIR and the linker name these.
 typedef void Function(Buffer *results, const Buffer *argument);
 Function _mlir_ciface_overwrite, _mlir_ciface_aliases, _mlir_ciface_loop,
     _mlir_ciface_branches, _mlir_ciface_slice, _mlir_ciface_mixed;
@@ -35,6 +36,7 @@ void __wrap_free(void *memory) {
   --live;
   __real_free(memory);
 }
+// NOLINTEND(readability-identifier-naming)
 
 static void show(Function *function, int numResults) {
   // In read-only memory, so that a write traps.

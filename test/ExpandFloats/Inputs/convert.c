@@ -7,7 +7,8 @@
 
 static DtypeFormat parse(const char *name) {
   if (name[0] == 'i' || name[0] == 'u')
-    return dtypeIntegerFormat(atoi(strchr(name, 'i') + 1), name[0] == 'i');
+    return dtypeIntegerFormat((int)strtol(strchr(name, 'i') + 1, NULL, 10),
+                              name[0] == 'i');
   return dtypeFloatFormat(name, strlen(name));
 }
 
