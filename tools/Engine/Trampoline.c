@@ -96,6 +96,13 @@ static unsigned attributeKind(const char *name) {
   return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+static void addAttribute(LLVMValueRef function, const char *name) {
+  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+  LLVMAddAttributeAtIndex(
+      function, LLVMAttributeFunctionIndex,
+      LLVMCreateEnumAttribute(context, attributeKind(name), 0));
+}
+
 static LLVMValueRef buildCall(Arena *arena, Stream *in, LLVMValueRef callee) {
   unsigned count = LLVMCountParams(callee);
   LLVMValueRef *arguments = NEW(arena, LLVMValueRef, count);
@@ -105,11 +112,6 @@ static LLVMValueRef buildCall(Arena *arena, Stream *in, LLVMValueRef callee) {
       LLVMBuildCall2(in->builder, LLVMGlobalGetValueType(callee), callee,
                      arguments, count, "");
   LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));
-  // Inlining would only have the function compiled twice.
-  LLVMAddCallSiteAttribute(
-      call, LLVMAttributeFunctionIndex,
-      LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(call)),
-                              attributeKind("noinline"), 0));
   return call;
 }
 
@@ -122,6 +124,10 @@ MlirLogicalResult dtypeBuildTrampoline(Arena *arena, DtypeFunction *function,
   LLVMValueRef trampoline = LLVMAddFunction(
       module, name,
       LLVMFunctionType(nothing, (LLVMTypeRef[]){pointer, pointer}, 2, false));
+  // Optimising it would compile the callee twice, by inlining it, and takes
+  // quadratic time in the number of stores. `optnone` requires `noinline`.
+  addAttribute(trampoline, "optnone");
+  addAttribute(trampoline, "noinline");
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
   LLVMPositionBuilderAtEnd(
       builder, LLVMAppendBasicBlockInContext(context, trampoline, ""));

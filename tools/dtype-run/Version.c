@@ -85,20 +85,24 @@ void runVersion(Version *version, DtypeTensor *const *inputs) {
   }
 }
 
+/// The limit on calls is for programs that leak.
+static bool needsAnotherCall(uint64_t calls, uint64_t repeat, double elapsed) {
+  enum { MinCalls = 3, MaxCalls = 100 };
+  const double budget = 0.5;
+  if (repeat)
+    return calls < repeat;
+  return calls < MinCalls || (calls < MaxCalls && elapsed < budget);
+}
+
 void timeVersions(Version *versions, int count, DtypeTensor *const *inputs,
                   uint64_t repeat) {
-  // The limit on calls is for programs that leak.
-  enum { MinCalls = 3, MaxCalls = 100 };
-  const double budget = 0.5, tooSlowToRepeat = 2;
+  const double tooSlowToRepeat = 2;
   if (!repeat && versions->seconds > tooSlowToRepeat)
     return;
   int saved = divertOutput(-1);
   double start = now();
   // The first call has been made.
-  for (uint64_t calls = 1;
-       repeat
-           ? calls < repeat
-           : calls < MinCalls || (calls < MaxCalls && now() - start < budget);
+  for (uint64_t calls = 1; needsAnotherCall(calls, repeat, now() - start);
        ++calls)
     for (Version *version = versions; version < versions + count; ++version) {
       DtypeTensor **arguments = copyInputs(version, inputs, createAligned);
