@@ -23,6 +23,8 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 libraries = f"{config.binary_dir}/lib"
 config.substitutions += [
     ("%python", sys.executable),
+    ("%source", config.source_dir),
+    ("%build", config.binary_dir),
     ("%examples", f"{config.source_dir}/examples"),
     ("%inputs", f"{config.test_source_root}/Inputs"),
     # Builds a C client: %cc %s %libdtype -o %t
