@@ -74,6 +74,19 @@ static MlirWalkResult generalizeIfWork(MlirOperation op, void *builder) {
   return MlirWalkResultAdvance;
 }
 
+/// Upstream's folder for `arith.bitcast` crashes on the attribute of such an
+/// op.
+static MlirLogicalResult replaceByZero(Builder *b, MlirOperation op) {
+  MlirType type = typeOf(resultOf(op, 0));
+  return mlirTypeIsAFloat(elementOf(type))
+             ? replaceOp(b, op, dtypeBuildBits(b, type, 0))
+             : failure();
+}
+
+static const Pattern undefined[] = {{"llvm.mlir.poison", replaceByZero},
+                                    {"llvm.mlir.undef", replaceByZero},
+                                    {"llvm.mlir.zero", replaceByZero}};
+
 static MlirLogicalResult readFeatures(MlirLocation loc, MlirStringRef features,
                                       HalfSupport *half) {
   *half = HalfUnknown;
@@ -112,6 +125,8 @@ static MlirLogicalResult expandFloats(MlirOperation root, DtypePassRun *run) {
   dtypeBuilderDestroy(&b);
 
   dtypeExpandAtomics(root);
+  if (!mlirOperationIsNull(dtypeFindOp(root, isWork)))
+    dtypeApplyPatterns(root, undefined, COUNT(undefined), NULL);
   dtypeExpandIsNormal(root);
   dtypeExpandRoundingModes(root);
   dtypeExpandArithmetic(root, &half);

@@ -84,7 +84,32 @@ static MlirLogicalResult bitcastElements(Builder *b, MlirOperation op) {
   return replaceOp(b, op, buildValue(b, "arith.bitcast", type, VALUES(x)));
 }
 
+static bool holdsBf16(MlirType type) {
+  return mlirTypeIsABF16(elementOf(type));
+}
+
+/// Gives an op of the llvm dialect on bf16 to the expansion of small floats.
+static MlirLogicalResult raiseToArith(Builder *b, MlirOperation op) {
+  static const char *const names[][2] = {
+      {"llvm.fadd", "arith.addf"},  {"llvm.fsub", "arith.subf"},
+      {"llvm.fmul", "arith.mulf"},  {"llvm.fdiv", "arith.divf"},
+      {"llvm.fpext", "arith.extf"}, {"llvm.fptrunc", "arith.truncf"}};
+  MlirValue operands[] = {operandOf(op, 0), operandOf(op, numOperands(op) - 1)};
+  for (intptr_t i = 0; i < COUNT(names); ++i)
+    if (isA(op, names[i][0]) && hasType(op, holdsBf16))
+      return replaceOp(b, op,
+                       buildValue(b, names[i][1], typeOf(resultOf(op, 0)),
+                                  (Values){operands, numOperands(op)}));
+  return failure();
+}
+
 static const Pattern patterns[] = {
+    {"llvm.fadd", raiseToArith},
+    {"llvm.fdiv", raiseToArith},
+    {"llvm.fmul", raiseToArith},
+    {"llvm.fpext", raiseToArith},
+    {"llvm.fptrunc", raiseToArith},
+    {"llvm.fsub", raiseToArith},
     {"math.isfinite", dtypeClassifyByComparing},
     {"math.isinf", dtypeClassifyByComparing},
     {"math.isnan", dtypeClassifyByComparing},

@@ -148,7 +148,7 @@ static const Stage stages[] = {
     {.pass = mlirCreateConversionTosaToLinalg, .needs = isTosa, .perFunction = true},
     {.pass = mlirCreateConversionTosaToArithPass, .options = "include-apply-rescale", .needs = isTosa},
     {.pass = mlirCreateConversionTosaToTensorPass, .needs = isTosa},
-    {.step = dtypeFillGaps},
+    {.step = dtypeFillGaps, .needs = isAny},
     {.step = dtypeLowerGlobals},
     {.pass = mlirCreateLinalgConvertElementwiseToLinalgPass},
     {.step = dtypeFuseLinalg, .needs = isLinalg},

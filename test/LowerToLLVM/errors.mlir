@@ -61,8 +61,8 @@ func.func @long(%x: i128) {
 // -----
 
 func.func @native(%x: bf16) -> bf16 {
-  // expected-error @+1 {{cannot lower 'llvm.fadd' on a float that is carried as an integer; use arith or math}}
-  %y = llvm.fadd %x, %x : bf16
+  // expected-error @+1 {{cannot lower 'llvm.intr.sqrt' on a float that is carried as an integer; use arith or math}}
+  %y = llvm.intr.sqrt(%x) : (bf16) -> bf16
   return %y : bf16
 }
 

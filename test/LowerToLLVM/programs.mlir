@@ -135,6 +135,10 @@ func.func @buffers() {
   %square = complex.mul %z, %z : complex<bf16>
   %re = complex.re %square : complex<bf16>
   vector.print %re : bf16
+  // CHECK-NEXT: 9
+  %nine = llvm.fmul %re, %re : bf16
+  %wide = llvm.fpext %nine : bf16 to f32
+  vector.print %wide : f32
   // CHECK-NEXT: ( 6, 4 )
   %grid = memref.get_global @grid : memref<2x2xf8E5M2>
   %column = memref.subview %grid[0, 1] [2, 1] [1, 1]
