@@ -1,8 +1,11 @@
-cmake_minimum_required(VERSION 3.20)
-project(dtype VERSION 0.1.0 LANGUAGES C CXX
+cmake_minimum_required(VERSION 3.21)
+file(STRINGS capi/include/dtype-c/Version.h version REGEX "VERSION_STRING")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(dtype VERSION ${version} LANGUAGES C CXX
   DESCRIPTION "The precision toolkit for MLIR")
 
 option(DTYPE_WERROR "Treat compiler warnings as errors" OFF)
+option(DTYPE_SANITIZE "Build with ASan, LSan and UBSan; needs Clang" OFF)
 option(DTYPE_BUILD_TESTS "Add the check-dtype target" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -16,6 +19,7 @@ if(NOT MLIR_FOUND OR NOT LLVM_VERSION_MAJOR EQUAL 22)
     "llvm-22-dev, or set MLIR_DIR to the lib/cmake/mlir folder of an MLIR 22.")
 endif()
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
+include(GNUInstallDirs)
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
@@ -39,7 +43,17 @@ add_compile_options(-Wall -Wextra -ffp-contract=off
   $<$<BOOL:${DTYPE_WERROR}>:-Werror>
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
 if(NOT LLVM_ENABLE_RTTI)
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+  set(dtype_rtti_flag $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+  add_compile_options(${dtype_rtti_flag})
+endif()
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE=>)
+if(DTYPE_SANITIZE)
+  # The checks of calls and of vtables need MLIR and JIT code to take part.
+  set(dtype_sanitizer_flags -fsanitize=address,undefined
+    -fno-sanitize=function,vptr -fno-sanitize-recover=all
+    -fno-omit-frame-pointer -gline-tables-only)
+  add_compile_options(${dtype_sanitizer_flags})
+  add_link_options(${dtype_sanitizer_flags})
 endif()
 
 # Every layer adds its sources to this one set of objects.

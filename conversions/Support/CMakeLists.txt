@@ -3,6 +3,7 @@ target_sources(DtypeObjects PRIVATE
   Builder.c
   Diagnostics.c
   Map.c
+  OutputFile.c
   Pass.c
   Patterns.c
   Symbols.c

@@ -5,8 +5,6 @@
 // MLIR's ExecutionEngine wraps the same JIT, but prints its errors, cannot
 // return assembly, and does not show what the optimiser learnt.
 
-#define _GNU_SOURCE // For RTLD_DEFAULT.
-
 #include "conversions/Support/IR.h"
 #include "tools/Engine/Compiler.h"
 #include "tools/Engine/Function.h"

@@ -19,5 +19,4 @@ add_executable(dtype-run
   TextReport.c
   Version.c
 )
-target_compile_definitions(dtype-run PRIVATE _GNU_SOURCE)
 target_link_libraries(dtype-run PRIVATE dtype LLVM m ${CMAKE_DL_LIBS})

@@ -30,17 +30,11 @@ MlirContext createContext(void) {
 
 static MlirModule readProgram(MlirContext context, const char *path) {
   LLVMMemoryBufferRef file = readFile(path);
-  // Bytecode must lie as aligned as the resources in it ask to be.
-  enum { Alignment = 4096 };
-  size_t size = LLVMGetBufferSize(file);
-  char *source =
-      checked(aligned_alloc(Alignment, (size / Alignment + 1) * Alignment));
-  memcpy(source, LLVMGetBufferStart(file), size + 1);
+  MlirModule module = dtypeModuleCreateParse(
+      context,
+      mlirStringRefCreate(LLVMGetBufferStart(file), LLVMGetBufferSize(file)),
+      str(strcmp(path, "-") == 0 ? "<stdin>" : path));
   LLVMDisposeMemoryBuffer(file);
-  MlirModule module =
-      dtypeModuleCreateParse(context, mlirStringRefCreate(source, size),
-                             str(strcmp(path, "-") == 0 ? "<stdin>" : path));
-  free(source);
   if (mlirModuleIsNull(module))
     exit(EXIT_FAILURE);
   return module;

@@ -16,5 +16,6 @@
 #include "dtype-c/Rules/Promotion.h"
 #include "dtype-c/Rules/Tensor.h"
 #include "dtype-c/TensorAttribute.h"
+#include "dtype-c/Version.h"
 
 #endif // DTYPE_C_DTYPE_H

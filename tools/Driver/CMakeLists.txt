@@ -1,0 +1,5 @@
+target_sources(DtypeObjects PRIVATE
+  Opt.c
+  Scan.c
+  Source.c
+)
