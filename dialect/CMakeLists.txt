@@ -16,4 +16,5 @@ target_sources(DtypeObjects PRIVATE
   Rules/Shapes.c
   Rules/Tensor.c
   Rules/TypeSpec.c
+  Rules/Value.c
 )

@@ -6,15 +6,13 @@
 
 #include "dialect/Rules/Rounding.h"
 
+#include "dtype-c/Rules/Value.h"
+
 #include <math.h>
 
 static uint64_t convert(uint64_t bits, DtypeKind from, DtypeKind to,
                         bool saturate) {
-  if (from == to && !saturate)
-    return bits;
-  return dtypeConvert(bits, dtypeKindGetFormat(from), dtypeKindGetFormat(to),
-                      saturate ? DtypeOverflowSaturate : DtypeOverflowDefault)
-      .bits;
+  return dtypeValueCast((DtypeValue){from, bits}, to, saturate).bits;
 }
 
 //===----------------------------------------------------------------------===//

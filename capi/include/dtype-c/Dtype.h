@@ -15,6 +15,7 @@
 #include "dtype-c/Rules/Kind.h"
 #include "dtype-c/Rules/Promotion.h"
 #include "dtype-c/Rules/Tensor.h"
+#include "dtype-c/Rules/Value.h"
 #include "dtype-c/TensorAttribute.h"
 #include "dtype-c/Version.h"
 
