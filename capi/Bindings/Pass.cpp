@@ -24,6 +24,7 @@ struct DtypePassRun : Pass {
          ArrayRef(descriptor.options, descriptor.numOptions))
       values.emplace_back(*this, option.name,
                           llvm::cl::desc(option.description),
+                          llvm::cl::ValueOptional,
                           llvm::cl::init(std::string(option.defaultValue)));
   }
 

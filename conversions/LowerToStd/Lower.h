@@ -100,6 +100,11 @@ MlirValue dtypeBuildSize(Builder *b, MlirValue shaped, int dimension);
 void dtypeBuildCheck(Builder *b, MlirOperation op, MlirValue condition,
                      const char *problem);
 
+/// Takes a tensor of `type` from the start of `tensor`. `indices` fix as many
+/// leading dimensions as `type` lacks.
+MlirValue dtypeBuildSlice(Builder *b, MlirValue tensor, const int64_t *indices,
+                          MlirType type);
+
 /// Casts a tensor or memref to `type`, and checks the sizes that become static.
 MlirValue dtypeBuildShapeCast(Builder *b, MlirOperation op, MlirValue shaped,
                               MlirType type);

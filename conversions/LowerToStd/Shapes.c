@@ -4,10 +4,6 @@
 
 #include "conversions/LowerToStd/Lower.h"
 
-static MlirAttribute i64Array(Builder *b, int size, const int64_t *values) {
-  return mlirDenseI64ArrayGet(b->context, size, values);
-}
-
 MlirValue dtypeBuildSplat(Builder *b, MlirValue scalar, MlirType type) {
   if (mlirTypeEqual(typeOf(scalar), type))
     return scalar;
@@ -74,30 +70,6 @@ MlirLogicalResult dtypeLowerConstruct(Builder *b, MlirOperation op) {
   return replaceOp(b, op, tensor);
 }
 
-static MlirValue sliceTensor(Builder *b, MlirOperation op) {
-  const DtypeOp *rule = ruleOf(b, op);
-  const DtypeTypeSpec *from = &rule->operands[0];
-  MlirValue operands[1 + DtypeMaxSpecRank] = {operandOf(op, 0)};
-  int64_t offsets[DtypeMaxSpecRank], sizes[DtypeMaxSpecRank],
-      strides[DtypeMaxSpecRank];
-  int numDynamic = 0;
-  for (int d = 0; d < from->rank; ++d) {
-    bool fixed = (size_t)d < rule->numIndices;
-    offsets[d] = fixed ? rule->indices[d] : 0;
-    sizes[d] = fixed ? 1 : from->shape[d];
-    strides[d] = 1;
-    if (sizes[d] == DTYPE_DYNAMIC)
-      operands[++numDynamic] = dtypeBuildSize(b, operands[0], d);
-  }
-  return buildValueWith(
-      b, "tensor.extract_slice", resultTypeOf(op),
-      (Values){operands, 1 + numDynamic},
-      ATTRS({"static_offsets", i64Array(b, from->rank, offsets)},
-            {"static_sizes", i64Array(b, from->rank, sizes)},
-            {"static_strides", i64Array(b, from->rank, strides)},
-            SEGMENTS(b, 1, 0, numDynamic, 0)));
-}
-
 MlirLogicalResult dtypeLowerExtract(Builder *b, MlirOperation op) {
   const DtypeOp *rule = ruleOf(b, op);
   const DtypeTypeSpec *from = &rule->operands[0];
@@ -114,9 +86,10 @@ MlirLogicalResult dtypeLowerExtract(Builder *b, MlirOperation op) {
                       cmpi(b, CmpUlt, index, dtypeBuildSize(b, operands[0], d)),
                       "an index lies outside the tensor");
   }
-  return replaceOp(b, op,
-                   count < from->rank
-                       ? sliceTensor(b, op)
-                       : buildValue(b, "tensor.extract", resultTypeOf(op),
-                                    (Values){operands, 1 + count}));
+  return replaceOp(
+      b, op,
+      count < from->rank
+          ? dtypeBuildSlice(b, operands[0], rule->indices, resultTypeOf(op))
+          : buildValue(b, "tensor.extract", resultTypeOf(op),
+                       (Values){operands, 1 + count}));
 }

@@ -32,10 +32,35 @@ void dtypeBuildCheck(Builder *b, MlirOperation op, MlirValue condition,
                          .attrs = ATTRS({"msg", text})});
 }
 
+MlirValue dtypeBuildSlice(Builder *b, MlirValue tensor, const int64_t *indices,
+                          MlirType type) {
+  int rank = (int)mlirShapedTypeGetRank(typeOf(tensor));
+  int fixed = rank - (int)mlirShapedTypeGetRank(type), numDynamic = 0;
+  MlirValue operands[1 + DtypeMaxSpecRank] = {tensor};
+  int64_t offsets[DtypeMaxSpecRank], sizes[DtypeMaxSpecRank],
+      strides[DtypeMaxSpecRank];
+  for (int d = 0; d < rank; ++d) {
+    offsets[d] = d < fixed ? indices[d] : 0;
+    sizes[d] = d < fixed ? 1 : mlirShapedTypeGetDimSize(type, d - fixed);
+    strides[d] = 1;
+    if (sizes[d] == DTYPE_DYNAMIC)
+      operands[++numDynamic] = dtypeBuildSize(b, tensor, d);
+  }
+  return buildValueWith(
+      b, "tensor.extract_slice", type, (Values){operands, 1 + numDynamic},
+      ATTRS({"static_offsets", mlirDenseI64ArrayGet(b->context, rank, offsets)},
+            {"static_sizes", mlirDenseI64ArrayGet(b->context, rank, sizes)},
+            {"static_strides", mlirDenseI64ArrayGet(b->context, rank, strides)},
+            SEGMENTS(b, 1, 0, numDynamic, 0)));
+}
+
+/// A size becomes static by a slice. Canonicalization would push a tensor.cast
+/// into the ops before it, and so past the check.
 MlirValue dtypeBuildShapeCast(Builder *b, MlirOperation op, MlirValue shaped,
                               MlirType type) {
   if (mlirTypeEqual(typeOf(shaped), type))
     return shaped;
+  bool checked = false;
   for (int d = 0; d < mlirShapedTypeGetRank(type); ++d) {
     if (!mlirShapedTypeIsDynamicDim(typeOf(shaped), d) ||
         mlirShapedTypeIsDynamicDim(type, d))
@@ -44,7 +69,10 @@ MlirValue dtypeBuildShapeCast(Builder *b, MlirOperation op, MlirValue shaped,
     MlirValue declared = indexConstant(b, mlirShapedTypeGetDimSize(type, d));
     dtypeBuildCheck(b, op, cmpi(b, CmpEq, size, declared),
                     "a size differs from the declared one");
+    checked = true;
   }
+  if (checked && mlirTypeIsATensor(type))
+    return dtypeBuildSlice(b, shaped, NULL, type);
   return buildValue(b, mlirTypeIsATensor(type) ? "tensor.cast" : "memref.cast",
                     type, VALUES(shaped));
 }
@@ -168,6 +196,23 @@ static void addOperand(Builder *b, Generic *generic, const Nest *nest,
       mlirAffineMapGet(b->context, nest->numLoops, 0, rank, indices));
 }
 
+/// Gives an operand the static sizes of its loops, before linalg does so with a
+/// tensor.cast.
+static MlirValue withKnownSizes(Builder *b, MlirValue tensor,
+                                const Sizes *sizes, const int *loops) {
+  int64_t shape[DtypeMaxSpecRank];
+  int rank = (int)mlirShapedTypeGetRank(typeOf(tensor));
+  for (int d = 0; d < rank; ++d)
+    shape[d] = mlirShapedTypeIsDynamicDim(typeOf(tensor), d)
+                   ? sizes->known[loops[d]]
+                   : mlirShapedTypeGetDimSize(typeOf(tensor), d);
+  MlirType type = mlirRankedTensorTypeGet(
+      rank, shape, elementOf(typeOf(tensor)), mlirAttributeGetNull());
+  return mlirTypeEqual(type, typeOf(tensor))
+             ? tensor
+             : dtypeBuildSlice(b, tensor, NULL, type);
+}
+
 static MlirValue buildEmpty(Builder *b, const Sizes *sizes, const int *loops,
                             int rank, MlirType element) {
   int64_t shape[DtypeMaxSpecRank];
@@ -260,7 +305,9 @@ MlirValue dtypeBuildNest(Builder *b, MlirOperation op, const Nest *nest) {
   Generic generic = {0};
   for (int i = 0; i < numOperands(op); ++i)
     if (mlirTypeIsATensor(typeOf(operandOf(op, i))) && !sizes.gathered[i])
-      addOperand(b, &generic, nest, &sizes, operandOf(op, i), nest->loopOf[i]);
+      addOperand(b, &generic, nest, &sizes,
+                 withKnownSizes(b, operandOf(op, i), &sizes, nest->loopOf[i]),
+                 nest->loopOf[i]);
   // linalg reads the size of a loop off an operand, so a reduction needs one.
   int last = nest->numLoops - 1;
   if (generic.count == 0 && last >= 0 && nest->reduces[last])

@@ -142,11 +142,26 @@ static void tieReturn(Collector *c, MlirOperation op) {
     addSource(c, dtypeOperationGetUse(op, i), function->nodes[inputs + i]);
 }
 
+/// A loop that is known to turn once or never reports only some of its edges,
+/// but its types must agree as if it had them all.
+static void tieLoop(Collector *c, MlirOperation loop) {
+  MlirBlock body = bodyOf(loop, 0);
+  intptr_t firstInit = numOperands(loop) - numResults(loop);
+  for (intptr_t i = 0; i < numResults(loop); ++i) {
+    Node *node = nodeOf(c->graph, resultOf(loop, i));
+    merge(c->graph, nodeOf(c->graph, mlirBlockGetArgument(body, 1 + i)), node);
+    addSource(c, dtypeOperationGetUse(loop, firstInit + i), node);
+    addSource(c, dtypeOperationGetUse(mlirBlockGetTerminator(body), i), node);
+  }
+}
+
 static void tie(Collector *c, MlirOperation op) {
   if (isA(op, "func.call")) {
     tieCall(c, op);
   } else if (isA(op, "func.return")) {
     tieReturn(c, op);
+  } else if (isA(op, "scf.for") || isA(op, "affine.for")) {
+    tieLoop(c, op);
   } else if (isA(op, "arith.select")) {
     // Canonicalization makes this of an scf.if.
     addEdge(dtypeOperationGetUse(op, 1), resultOf(op, 0), c);

@@ -30,7 +30,8 @@ static bool inferBitcast(const DtypeOp *op, DtypeTypeSpec *result,
   if (!dtypeSpecIsValue(result))
     return dtypeRefuse(why, "must give a scalar, vector, matrix or tensor");
   if (from.kind == DtypeKindBool || result->kind == DtypeKindBool)
-    return dtypeRefuse(why, "cannot reinterpret bool, which has no set bits");
+    return dtypeRefuse(why,
+                       "cannot reinterpret bool, whose bits are not defined");
   int64_t fromBits = 8 * dtypeKindGetSize(from.kind);
   int64_t toBits = 8 * dtypeKindGetSize(result->kind);
   if (!dtypeSpecSameShape(&from, result)) {

@@ -89,10 +89,12 @@ class Program:
     def output(self, value):
         self.outputs.append(value)
 
-    def text(self, arguments, start=()):
-        names, types = (", ".join(column) for column in zip(*self.outputs))
+    def texts(self, arguments, start=()):
+        """Yields a function for each few outputs: LLVM is slow on one with hundreds."""
         body = "\n".join([*start, *self.lines])
-        return f"func.func @f({arguments}) -> ({types}) {{\n{body}\nreturn {names} : {types}\n}}"
+        for first in range(0, len(self.outputs), 24):
+            names, types = (", ".join(column) for column in zip(*self.outputs[first : first + 24]))
+            yield f"func.func @f({arguments}) -> ({types}) {{\n{body}\nreturn {names} : {types}}}"
 
     def call(self, text, *words):
         report = command("dtype-run", "-", "--json", "--hex", "--full", *words, text=text)
@@ -110,15 +112,19 @@ class Program:
             literal(data) if data.size else "x".join(map(str, data.shape)) + "=0"
             for _, data in self.inputs
         ]
-        return self.call(self.text(arguments), "--promote", f"lattice={lattice}", *words)
+        words += ["--promote", f"lattice={lattice}"]
+        return [result for text in self.texts(arguments) for result in self.call(text, *words)]
 
     def fold(self, lattice="svod"):
         """Makes the inputs constants, and asserts that every op then folds."""
         start = [f"{x.name} = dtype.constant {literal(d)} : {x.type}" for x, d in self.inputs]
         passes = [f"--dtype-promote=lattice={lattice}", "--canonicalize"]
-        folded = command("dtype-opt", *passes, text=self.text("", start))
-        assert set(re.findall(r"= (\w+\.\w+)", folded)) == {"dtype.constant"}, folded
-        return self.call(folded)
+        results = []
+        for text in self.texts("", start):
+            folded = command("dtype-opt", *passes, text=text)
+            assert set(re.findall(r"= (\w+\.\w+)", folded)) == {"dtype.constant"}, folded
+            results += self.call(folded)
+        return results
 
 
 def check(what, result, kind, expected):

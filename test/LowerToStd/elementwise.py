@@ -65,9 +65,13 @@ for kind in [*INTEGERS, *FLOATS, "index"]:
     sides[kind] = a, b, values(row, kind)
     x, y = np.broadcast_arrays(row[:, None], row)
     for name in ON_FLOATS if kind in FLOATS else ON_INTEGERS:
-        unary = name in ("neg", "abs", "sqrt")
-        program.output(program.op(f"{name} {{}}", a) if unary else program.op(f"{name} {{}}, {{}}", a, b))
-        expected.append((f"{name} {kind}", kind, reference(name, kind, x, y)[:, : 1 if unary else 16]))
+        answers = reference(name, kind, x, y)
+        if name in ("neg", "abs", "sqrt"):
+            program.output(program.op(f"{name} {{}}", a))
+            answers = answers[:, :1]
+        else:
+            program.output(program.op(f"{name} {{}}, {{}}", a, b))
+        expected.append((f"{name} {kind}", kind, answers))
 
 MIXED = [("i64", "u64"), ("u64", "i8"), ("u32", "i32"), ("index", "u64"), ("bool", "i8")]
 SAME = [(kind, kind) for kind in ["bool", "i16", "u8", "f8E4M3FN", "bf16", "f64"]]

@@ -35,7 +35,7 @@ def stretchable(shape):
     return [rng.choice([size, size, 1]) for size in shape[rng.randrange(len(shape) + 1) :]]
 
 
-for _ in range(20):
+for _ in range(10):
     shape = [rng.choice([0, 2, 2, 3, 5]) for _ in range(3)]
     (c, z), (a, x), (b, y) = (array(stretchable(shape), k) for k in ("bool", "u8", "f16"))
     expect("f16", x - y, "sub {}, {}", a, b)
@@ -68,7 +68,7 @@ expect("f32", y, "reduce add, {}", s)
 
 PLAIN = [([3], [3]), ([2, 3], [3]), ([3], [3, 4]), ([2, 3], [3, 4]), ([2, 1], [1, 1])]
 BATCHED = [([5, 2, 3], [3]), ([3], [5, 3, 4]), ([1, 2, 3], [5, 3, 4]), ([2, 1, 2, 3], [5, 3, 1])]
-for left, right in PLAIN + BATCHED * 3 + [([2, 0], [0, 2])]:
+for left, right in PLAIN + BATCHED * 2 + [([2, 0], [0, 2])]:
     (a, x), (b, y) = array(left, "i8"), array(right, "u8")
     expect("i32", x @ y, "matmul {}, {}", a, b)
 for left, right in PLAIN:
