@@ -14,8 +14,16 @@ def Dtype_Dialect : Dialect {
   let description = [{
     A frontend emits what its user wrote, on operands of any mix of types, and
     leaves a result `!dtype.unknown` where it wants the type inferred.
-    `--dtype-promote` then makes every conversion explicit. No cast or
+    [Promotion](promotion.md) then makes every conversion explicit. No cast or
     arithmetic is undefined.
+
+    ```mlir
+    func.func @f(%a: !dtype.vector<4xi8>, %b: f16) -> !dtype.unknown {
+      %sum = dtype.add %a, %b : (!dtype.vector<4xi8>, f16) -> !dtype.unknown
+      %r = dtype.sqrt %sum fastmath<contract> : (!dtype.unknown) -> !dtype.unknown
+      return %r : !dtype.unknown
+    }
+    ```
 
     The kinds are `bool`, `i8`, `u8`, `i16`, `u16`, `i32`, `u32`, `i64`, `u64`,
     `f8E4M3FN`, `f8E5M2`, `f16`, `bf16`, `f32`, `f64`, `void` and `index`.
@@ -41,7 +49,14 @@ def Dtype_Dialect : Dialect {
     `add` is *or* and `mul` is *and*. The sign and payload of a computed NaN are
     unspecified; all other bits are the same when folded and when run. An op on
     mixed kinds folds before promotion only if all lattices agree on it.
-    Transcendentals, `reduce` and `matmul` never fold.
+    Transcendentals, `reduce`, `matmul`, and constants of more than 65,536
+    differing elements never fold. Two casts merge only if the first is exact.
+
+    `--dtype-lower-to-std` lowers the dialect to `arith`, `math`, `vector`,
+    `memref`, `tensor`, `linalg`, `scf` and `cf`, after promoting with the
+    default lattice. It also makes builtin integers signless throughout a module
+    that uses the dialect. An op that may read their sign, such as one of `tosa`,
+    keeps it, with unrealized casts around it.
   }];
 
   let dependentDialects = ["::mlir::arith::ArithDialect"];

@@ -13,8 +13,9 @@ include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
-def Dtype_Any : Type<CPred<"::mlir::dtype::getSpec($_self).form != DtypeFormNone">,
-                     "a dtype type, or a builtin type of a dtype kind">;
+def Dtype_Any
+    : Type<CPred<"::mlir::dtype::getSpec($_self).form != DtypeFormNone">,
+           "a dtype type, or a builtin type of a dtype kind">;
 
 /// Supplies the methods of the two interfaces beside it.
 def Dtype_Ruled : NativeOpTrait<"Ruled"> { let cppNamespace = "::mlir::dtype"; }
@@ -104,6 +105,11 @@ def Dtype_BitcastOp : Dtype_FoldedOp<"bitcast", "Reinterprets bits"> {
   let description = [{
     Both sides have the same number of bits. Scalars and one-dimensional vectors
     may differ in their lanes; the first lane lies in the lowest bits.
+
+    ```mlir
+    %x = dtype.constant 1.0 : f32
+    %bytes = dtype.bitcast %x : f32 to !dtype.vector<4xu8>
+    ```
   }];
   let arguments = (ins Dtype_Any:$input);
   let assemblyFormat = "$input attr-dict `:` type($input) `to` type($result)";
@@ -147,8 +153,15 @@ def Dtype_TanhOp
 
 def Dtype_CmpOp : Dtype_FoldedOp<"cmp", "Compares, and gives `bool`"> {
   let description = [{
-    Two integers are compared exactly, whatever their kinds and the lattice.
-    With a NaN, only `ne` is true.
+    The predicate is `eq`, `ne`, `lt`, `le`, `gt` or `ge`. Two integers are
+    compared exactly, whatever their kinds and the lattice. With a NaN,
+    only `ne` is true.
+
+    ```mlir
+    %a = dtype.constant -1 : i64
+    %b = dtype.constant 1 : ui64
+    %less = dtype.cmp lt, %a, %b : (i64, ui64) -> i1
+    ```
   }];
   let arguments =
       (ins Dtype_Predicate:$predicate, Dtype_Any:$lhs, Dtype_Any:$rhs);
@@ -156,7 +169,16 @@ def Dtype_CmpOp : Dtype_FoldedOp<"cmp", "Compares, and gives `bool`"> {
 }
 
 def Dtype_SelectOp : Dtype_FoldedOp<"select", "Chooses by a `bool`"> {
-  let description = "All three operands broadcast.";
+  let description = [{
+    All three operands broadcast.
+
+    ```mlir
+    %c = dtype.constant [true, false] : vector<2xi1>
+    %a = dtype.constant 1 : i8
+    %b = dtype.constant 0.5 : f16
+    %r = dtype.select %c, %a, %b : (vector<2xi1>, i8, f16) -> vector<2xf16>
+    ```
+  }];
   let arguments =
       (ins Dtype_Any:$condition, Dtype_Any:$on_true, Dtype_Any:$on_false);
   let assemblyFormat = Dtype_Syntax<"operands">.typed;
@@ -172,10 +194,11 @@ def Dtype_Axes : ConfinedAttr<DenseI64ArrayAttr, [AttrConstraint<
 
 def Dtype_ReduceOp : Dtype_ValueOp<"reduce", "Combines elements in order"> {
   let description = [{
-    Removes the given `axes`, or without any gives a scalar. `add` and `mul`
-    accumulate small floats in `f32`, small unsigned integers in `u32`, and
-    other small integers and `bool` in `i32`. That is also the inferred kind of
-    the result. No elements give the combiner's identity.
+    The combiner is `add`, `mul`, `min` or `max`. The op removes the given
+    `axes`, or without any gives a scalar. `add` and `mul` accumulate small
+    floats in `f32`, small unsigned integers in `u32`, and other small integers
+    and `bool` in `i32`. That is also the inferred kind of the result. No
+    elements give the combiner's identity.
 
     ```mlir
     %t = dtype.constant 100 : tensor<2x3xi8>
@@ -195,6 +218,13 @@ def Dtype_MatmulOp : Dtype_ValueOp<"matmul", "Matrix product"> {
     Tensors and builtin vectors multiply as in NumPy, where the last index is
     the column and leading dimensions of tensors broadcast. Products are formed
     and summed, in order, in the kind that `reduce` would use.
+
+    ```mlir
+    %m = dtype.constant 1.0 : !dtype.matrix<3x4xf16>
+    %v = dtype.constant [1, 2, 3] : vector<3xi8>
+    %r = dtype.matmul %m, %v
+        : (!dtype.matrix<3x4xf16>, vector<3xi8>) -> !dtype.vector<4xf32>
+    ```
   }];
   let arguments = !con((ins Dtype_Any:$lhs, Dtype_Any:$rhs), Dtype_FastMath);
   let assemblyFormat = Dtype_Syntax<"$lhs `,` $rhs">.flagged;
@@ -206,6 +236,12 @@ def Dtype_ConstructOp : Dtype_FoldedOp<"construct", "Joins parts to a shape"> {
     fill a vector, or a matrix column by column; scalars fill a tensor. A single
     scalar fills the whole shape. An unknown result is a matrix if the parts are
     several float vectors of the same lanes, and otherwise a vector.
+
+    ```mlir
+    %rgb = dtype.constant 0.5 : vector<3xf32>
+    %a = dtype.constant 1 : i8
+    %rgba = dtype.construct %rgb, %a : (vector<3xf32>, i8) -> vector<4xf32>
+    ```
   }];
   let arguments = (ins Variadic<Dtype_Any>:$parts);
   let assemblyFormat = Dtype_Syntax<"$parts">.typed;
@@ -215,6 +251,11 @@ def Dtype_ExtractOp : Dtype_FoldedOp<"extract", "Takes a part of a shape"> {
   let description = [{
     The indices fix the leading dimensions: `%m[1]` is a column of a matrix, and
     `%m[1, 2]` is row 2 of that column.
+
+    ```mlir
+    %m = dtype.constant 1.0 : !dtype.matrix<3x4xf32>
+    %x = dtype.extract %m[1, 2] : (!dtype.matrix<3x4xf32>) -> f32
+    ```
   }];
   let arguments = (ins Dtype_Any:$input, DenseI64ArrayAttr:$position);
   let assemblyFormat = Dtype_Syntax<"$input `` $position">.typed;
@@ -226,11 +267,14 @@ def Dtype_ExtractOp : Dtype_FoldedOp<"extract", "Takes a part of a shape"> {
 
 def Dtype_AllocOp : Dtype_ValueOp<"alloc", "Makes a buffer of zeros"> {
   let description = [{
-    A `local` or `register` buffer lies on the stack, until its function
-    returns. A `global` buffer or an image lies on the heap. It is freed at the
-    end of its block if only ops of this dialect use it there; otherwise it
+    A `global` buffer or an image lies on the heap. If only ops of this dialect
+    use it, within its block, it is freed after the last of them. Otherwise it
     belongs to whoever receives it. The same holds for the image that an
     elementwise op gives.
+
+    A `local` or `register` buffer lies on the stack and must not outlive its
+    function. One of a dynamic length or above 64 KiB moves to the heap, if its
+    last use is known. A `register` buffer needs a static length.
 
     ```mlir
     %n = arith.constant 100 : index
@@ -247,6 +291,12 @@ def Dtype_LoadOp : Dtype_ValueOp<"load", "Reads through a pointer"> {
     The index is an integer of any kind, and 0 if it is left out. Keeping it in
     bounds is the program's duty. A pointer with several lanes reads consecutive
     elements from a scalar index, and gathers from a vector of indices.
+
+    ```mlir
+    %p = dtype.alloc : () -> !dtype.ptr<f16, local, 8>
+    %i = dtype.constant 3 : i32
+    %x = dtype.load %p[%i] : (!dtype.ptr<f16, local, 8>, i32) -> f16
+    ```
   }];
   let arguments = (ins Dtype_Any:$pointer, Optional<Dtype_Any>:$index);
   let assemblyFormat = Dtype_Syntax<"$pointer (`[` $index^ `]`)?">.typed;
@@ -255,6 +305,12 @@ def Dtype_LoadOp : Dtype_ValueOp<"load", "Reads through a pointer"> {
 def Dtype_StoreOp : Dtype_Op<"store", "Writes through a pointer"> {
   let description = [{
     The value is cast to what a load would give. The index is as for a load.
+
+    ```mlir
+    %p = dtype.alloc : () -> !dtype.ptr<f16, local, 8>
+    %i = dtype.constant 3 : i32
+    dtype.store %i, %p[%i] : (i32, !dtype.ptr<f16, local, 8>, i32) -> ()
+    ```
   }];
   let arguments =
       (ins Dtype_Any:$value, Dtype_Any:$pointer, Optional<Dtype_Any>:$index);
@@ -263,7 +319,17 @@ def Dtype_StoreOp : Dtype_Op<"store", "Writes through a pointer"> {
 }
 
 def Dtype_ImageReadOp : Dtype_ValueOp<"image_read", "Reads a texel"> {
-  let description = "Gives 4 lanes of `f32`, which are zero outside the image.";
+  let description = [{
+    Gives 4 lanes of `f32`, which are zero outside the image. The indices are
+    the row and the column, as integers of any kind.
+
+    ```mlir
+    %image = dtype.alloc : () -> !dtype.image<8x8xf16>
+    %i = dtype.constant -1 : i8
+    %texel = dtype.image_read %image[%i, %i]
+        : (!dtype.image<8x8xf16>, i8, i8) -> vector<4xf32>
+    ```
+  }];
   let arguments = (ins Dtype_Any:$image, Dtype_Any:$row, Dtype_Any:$column);
   let assemblyFormat = Dtype_Syntax<"$image `[` $row `,` $column `]`">.typed;
 }
@@ -272,6 +338,13 @@ def Dtype_ImageWriteOp : Dtype_Op<"image_write", "Writes a texel"> {
   let description = [{
     The value is cast to 4 lanes of `f32`, and those to the image's kind.
     Outside the image, nothing is written.
+
+    ```mlir
+    %image = dtype.alloc : () -> !dtype.image<8x8xf16>
+    %i = dtype.constant 1 : i8
+    dtype.image_write %i, %image[%i, %i]
+        : (i8, !dtype.image<8x8xf16>, i8, i8) -> ()
+    ```
   }];
   let arguments = (ins Dtype_Any:$value, Dtype_Any:$image, Dtype_Any:$row,
                        Dtype_Any:$column);
