@@ -82,12 +82,12 @@ static bool verifyRetyped(Trial *trial) {
   MlirDiagnosticHandlerID mute = dtypeMuteDiagnostics(context);
   apply(trial, true);
   if (signature)
-    dtypeFunctionSetSignature(op, signature->to);
+    dtypeSetSignature(op, signature->to);
   // A cast whose sides no longer suit it will be repaired.
   bool verifies =
       dtypeNeedsRepair(program, op) || verifyWithYields(program, op);
   if (signature)
-    dtypeFunctionSetSignature(op, signature->from);
+    dtypeSetSignature(op, signature->from);
   apply(trial, false);
   mlirContextDetachDiagnosticHandler(context, mute);
   return verifies;

@@ -56,6 +56,20 @@ static DtypeRole classifyCast(MlirOperation op) {
   return views ? DtypeRoleShape : DtypeRoleCast;
 }
 
+/// Between numbers of one family it stands for a change of width. Anything else
+/// is a seam in a lowering, across which the layout must hold.
+static DtypeRole classifyUnrealized(MlirOperation op) {
+  intptr_t inputs = numOperands(op), floats = 0, integers = 0;
+  for (intptr_t i = 0; i < inputs + numResults(op); ++i) {
+    MlirType type =
+        typeOf(i < inputs ? operandOf(op, i) : resultOf(op, i - inputs));
+    floats += !dtypeIsBuffer(type) && mlirTypeIsAFloat(elementOf(type));
+    integers += !dtypeIsBuffer(type) && mlirTypeIsAInteger(elementOf(type));
+  }
+  intptr_t all = inputs + numResults(op);
+  return floats == all || integers == all ? DtypeRolePlain : DtypeRoleBits;
+}
+
 /// A global with no initial value is defined elsewhere.
 static DtypeRole classifyGlobal(MlirOperation op) {
   return hasAttr(op, "initial_value") ? DtypeRolePlain : DtypeRoleBits;
@@ -124,7 +138,7 @@ const DtypeProfile dtypeUpstreamProfiles[] = {
     {"ub", .acceptsAnyType = true, ROWS(
         {"poison", DtypeRoleEmpty})},
     {"builtin", .acceptsAnyType = true, ROWS(
-        {"unrealized_conversion_cast", DtypeRoleBits},
+        {"unrealized_conversion_cast", .classify = classifyUnrealized},
         {"module", DtypeRolePlain})},
     {"func", .acceptsAnyType = true, ROWS(
         {"*", DtypeRolePlain})},

@@ -132,6 +132,9 @@ static inline bool isDeclaration(MlirOperation function) {
   return mlirBlockIsNull(bodyOf(function, 0));
 }
 
+/// Gives any function the inputs and results of a builtin function type.
+void dtypeSetSignature(MlirOperation function, MlirType signature);
+
 bool dtypeIsPublic(MlirOperation symbol);
 
 #endif // DTYPE_CONVERSIONS_CHANGETYPE_PROGRAM_PROGRAM_H

@@ -5,6 +5,8 @@
 
 #include "conversions/ChangeType/Program/Program.h"
 
+#include "mlir-c/Dialect/LLVM.h"
+
 Symbol *dtypeSymbolOf(Program *program, MlirOperation op) {
   Symbol *symbol = dtypeMapGet(&program->symbols, op.ptr);
   if (!symbol) {
@@ -77,6 +79,22 @@ void dtypeForEachSymbolUsed(Program *program, MlirOperation op,
     if (mlirAttributeIsASymbolRef(attr))
       callback(op, dtypeResolve(program, op, attr), userData);
   }
+}
+
+void dtypeSetSignature(MlirOperation function, MlirType signature) {
+  // `llvm.func` shows no result for `void`, but must be given one.
+  intptr_t count = mlirFunctionTypeGetNumInputs(signature);
+  if (isA(function, "llvm.func") && !mlirFunctionTypeGetNumResults(signature)) {
+    Arena arena = {0};
+    MlirContext context = mlirTypeGetContext(signature);
+    MlirType none = mlirLLVMVoidTypeGet(context),
+             *inputs = NEW(&arena, MlirType, count);
+    for (intptr_t i = 0; i < count; ++i)
+      inputs[i] = mlirFunctionTypeGetInput(signature, i);
+    signature = mlirFunctionTypeGet(context, count, inputs, 1, &none);
+    dtypeArenaDestroy(&arena);
+  }
+  dtypeFunctionSetSignature(function, signature);
 }
 
 bool dtypeIsPublic(MlirOperation symbol) {

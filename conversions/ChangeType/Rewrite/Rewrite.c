@@ -98,9 +98,8 @@ static void retypeSignature(Rewriter *r, MlirOperation op) {
         !(function && function->slots[i].fate != FateChanged))
       types[i] = change->to;
   }
-  dtypeFunctionSetSignature(op, mlirFunctionTypeGet(r->builder.context, inputs,
-                                                    types, results,
-                                                    types + inputs));
+  dtypeSetSignature(op, mlirFunctionTypeGet(r->builder.context, inputs, types,
+                                            results, types + inputs));
 }
 
 static void retypeSite(Rewriter *r, const Site *site) {
