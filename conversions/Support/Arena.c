@@ -1,42 +1,49 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A bump allocator over a list of chunks.
+// A bump allocator over chunks that grow by half each time.
 
 #include "conversions/Support/Arena.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ChunkSize = 16 << 10, Alignment = _Alignof(max_align_t) };
+enum { FirstChunk = 1 << 10, HugePage = 2 << 20, Alignment = 16 };
 
 typedef struct Chunk {
   struct Chunk *next;
-  max_align_t data[];
+  _Alignas(Alignment) char data[];
 } Chunk;
 
-static char *addChunk(Arena *arena, size_t bytes) {
-  Chunk *chunk = calloc(1, sizeof(Chunk) + bytes);
-  if (!chunk)
+void *dtypeAllocatePages(size_t bytes) {
+  size_t alignment = bytes < HugePage ? Alignment : HugePage;
+  void *memory = aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
+  if (!memory)
     abort();
-  chunk->next = arena->chunks;
-  arena->chunks = chunk;
-  return (char *)chunk->data;
+#ifdef MADV_HUGEPAGE
+  if (bytes >= HugePage)
+    madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return memory;
 }
 
 void *dtypeArenaAllocate(Arena *arena, size_t count, size_t size) {
   size_t bytes;
-  if (__builtin_mul_overflow(count, size, &bytes) || (ptrdiff_t)bytes < 0)
+  if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
     abort();
   bytes = (bytes + Alignment - 1) / Alignment * Alignment;
-  if (bytes > ChunkSize / 4)
-    return addChunk(arena, bytes);
   if (bytes >= arena->left) {
-    arena->next = addChunk(arena, ChunkSize);
-    arena->left = ChunkSize;
+    arena->left = FirstChunk + bytes + arena->total / 2;
+    arena->total += arena->left;
+    Chunk *chunk = dtypeAllocatePages(sizeof(Chunk) + arena->left);
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->next = chunk->data;
   }
   arena->next += bytes;
   arena->left -= bytes;
-  return arena->next - bytes;
+  return memset(arena->next - bytes, 0, bytes);
 }
 
 void dtypeArenaDestroy(Arena *arena) {

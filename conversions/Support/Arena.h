@@ -11,7 +11,7 @@
 typedef struct Arena {
   struct Chunk *chunks;
   char *next;
-  size_t left;
+  size_t left, total;
 } Arena;
 
 /// Returns zeroed memory. Like MLIR, it aborts when there is none.
@@ -19,6 +19,11 @@ void *dtypeArenaAllocate(Arena *arena, size_t count, size_t size)
     __attribute__((returns_nonnull));
 
 void dtypeArenaDestroy(Arena *arena);
+
+/// Returns memory outside any arena, for `free`. A large block lies in huge
+/// pages where it can, since its page faults would cost more than the work on
+/// it.
+void *dtypeAllocatePages(size_t bytes) __attribute__((returns_nonnull));
 
 /// Returns `items`, or a larger copy if `size` has reached `*capacity`.
 void *dtypeArenaGrow(Arena *arena, void *items, size_t size, size_t *capacity,

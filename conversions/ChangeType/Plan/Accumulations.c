@@ -8,14 +8,17 @@
 
 #include "conversions/ChangeType/Plan/Plan.h"
 
+/// A node on Tarjan's stack.
 typedef struct Visit {
   Node *node;
-  /// The nodes from which its value comes, and how many have been followed.
-  LIST(Node *) sources;
-  size_t next;
-  size_t order, low;
-  bool onStack, accumulates;
+  /// Its unfollowed targets are those of the search from this index on.
+  size_t firstTarget;
+  /// The lowest place on the stack that it reaches.
+  size_t low;
 } Visit;
+
+/// A node's `mark` is its place on the stack plus one, or one of these.
+static const uint32_t unvisited = 0, finished = UINT32_MAX;
 
 typedef struct Search {
   Plan *plan;
@@ -23,9 +26,10 @@ typedef struct Search {
   bool forWarnings;
   bool metObstacle;
   Arena arena;
-  Map visits, heads;
-  LIST(Node *) starts;
-  LIST(Visit *) path, stack;
+  LIST(Node *) heads, targets, visited;
+  LIST(Visit) stack;
+  /// The places on the stack of the nodes being searched from.
+  LIST(size_t) path;
 } Search;
 
 /// Returns why the node cannot be wide, or null.
@@ -39,52 +43,64 @@ static const char *obstacleAt(const Node *node) {
   return NULL;
 }
 
-static void addSource(Search *search, Visit *visit, Node *source) {
-  if (!source || !source->change || !source->change->castable ||
-      source->change->pair != visit->node->change->pair)
-    return;
-  bool blocked = obstacleAt(source) != NULL;
+static bool mayEnter(Search *search, const Node *node) {
+  bool blocked = obstacleAt(node) != NULL;
   search->metObstacle |= blocked;
-  if (!blocked || search->forWarnings)
-    PUSH(&search->arena, visit->sources, source);
+  return !blocked || search->forWarnings;
 }
 
-static void addOperands(Search *search, Visit *visit, MlirOperation op) {
+static void addTarget(Search *search, const Node *from, Node *to) {
+  if (to && to->change && to->change->castable &&
+      to->change->pair == from->change->pair && mayEnter(search, to))
+    PUSH(&search->arena, search->targets, to);
+}
+
+static bool accumulates(DtypeRole role) {
+  return role == DtypeRoleSum || role == DtypeRoleProduct ||
+         role == DtypeRoleContractionInto;
+}
+
+static void followUse(Search *search, const Node *node, MlirOpOperand use) {
   Program *program = search->plan->program;
+  Graph *graph = &search->plan->graph;
+  MlirOperation op = mlirOpOperandGetOwner(use);
   DtypeRole role = dtypeRoleOf(program, op);
-  visit->accumulates = role == DtypeRoleSum || role == DtypeRoleProduct ||
-                       role == DtypeRoleContractionInto;
-  if (!visit->accumulates && role != DtypeRoleSelection &&
-      role != DtypeRoleCast)
-    return;
-  // The last operand is a contraction's accumulator, but a mere destination
-  // otherwise.
-  intptr_t first = 0, end = numOperands(op);
-  if (role == DtypeRoleContractionInto)
-    first = end - 1;
-  else if (dtypeHasImplicitRegion(program, op))
-    --end;
-  for (intptr_t i = first; i < end; ++i)
-    addSource(search, visit,
-              dtypeValueNode(&search->plan->graph, operandOf(op, i)));
+  if (accumulates(role) || role == DtypeRoleSelection ||
+      role == DtypeRoleCast) {
+    // The last operand is a contraction's accumulator, but a mere destination
+    // of other ops that have one.
+    bool isLast = mlirOpOperandGetOperandNumber(use) == numOperands(op) - 1;
+    bool flows = role == DtypeRoleContractionInto
+                     ? isLast
+                     : !(isLast && dtypeHasImplicitRegion(program, op));
+    if (flows && numResults(op))
+      addTarget(search, node, dtypeValueNode(graph, resultOf(op, 0)));
+  } else if (dtypeMayHaveLinks(program, op)) {
+    addTarget(search, node, dtypeUseNode(graph, use));
+  }
 }
 
 static void enter(Search *search, Node *node) {
-  Graph *graph = &search->plan->graph;
-  Visit *visit = NEW(&search->arena, Visit, 1);
-  *visit = (Visit){.node = node, .onStack = true};
-  visit->order = visit->low = search->visits.size;
-  dtypeMapSet(&search->arena, &search->visits, node, visit);
-  PUSH(&search->arena, search->path, visit);
-  PUSH(&search->arena, search->stack, visit);
+  size_t place = search->stack.size;
+  node->mark = (uint32_t)place + 1;
+  PUSH(&search->arena, search->visited, node);
+  PUSH(&search->arena, search->path, place);
+  PUSH(&search->arena, search->stack,
+       (Visit){node, search->targets.size, place});
+  for (Link *link = dtypeLinksOf(&search->plan->graph, node); link;
+       link = link->next)
+    if (link->direction == FlowsOut)
+      addTarget(search, node, link->node);
+  if (valueAt(node).ptr)
+    FOR_EACH_USE (use, valueAt(node))
+      followUse(search, node, use);
+}
 
-  for (Link *link = dtypeLinksOf(graph, node); link; link = link->next)
-    if (link->direction == FlowsIn)
-      addSource(search, visit, link->node);
-  if (node->kind == NodeUse)
-    addSource(search, visit, dtypeValueNode(graph, valueAt(node)));
-  else if (node->kind == NodeValue && mlirValueIsAOpResult(valueAt(node)))
-    addOperands(search, visit, definingOp(valueAt(node)));
+/// Returns the role of the op whose result the node is.
+static DtypeRole roleBehind(Plan *plan, const Node *node) {
+  bool isResult = valueAt(node).ptr && mlirValueIsAOpResult(valueAt(node));
+  return isResult ? dtypeRoleOf(plan->program, definingOp(valueAt(node)))
+                  : DtypeRolePlain;
 }
 
 /// A variable is the accumulator itself, and is kept as a whole.
@@ -94,19 +110,18 @@ static bool keepVariable(Plan *plan, const Node *node) {
   MlirOperation access = ((const Cell *)node)->accesses.items[0];
   MlirValue buffer =
       operandOf(access, dtypeRoleOf(plan->program, access) == DtypeRoleStore);
-  if (!isKept(plan, buffer.ptr) && !dtypeIsVariable(plan, buffer))
+  if (!isKeptValue(plan, buffer) && !dtypeIsVariable(plan, buffer))
     return false;
   dtypeKeep(plan, dtypeValueNode(&plan->graph, buffer), FateWide,
             ReasonReductions);
   return true;
 }
 
-static void keepMember(Plan *plan, const Visit *visit) {
-  keepVariable(plan, visit->node);
-  dtypeKeep(plan, visit->node, FateWide, ReasonReductions);
-  MlirOperation op = dtypeOpOfNode(&plan->graph, visit->node);
-  if (visit->accumulates && dtypeRoleOf(plan->program, op) == DtypeRoleSum)
-    dtypeKeepProducts(plan, op);
+static void keepMember(Plan *plan, Node *node) {
+  keepVariable(plan, node);
+  dtypeKeep(plan, node, FateWide, ReasonReductions);
+  if (roleBehind(plan, node) == DtypeRoleSum)
+    dtypeKeepProducts(plan, definingOp(valueAt(node)));
 }
 
 /// Returns whether it warned.
@@ -123,66 +138,65 @@ static bool warnAt(Plan *plan, const Node *node) {
   return true;
 }
 
-/// Takes the component whose first visit is `root` off the stack.
-static void closeComponent(Search *search, const Visit *root) {
-  size_t end = search->stack.size, begin = end;
-  bool accumulates = false, isCarried = false;
-  do {
-    Visit *member = search->stack.items[--begin];
-    member->onStack = false;
-    accumulates |= member->accumulates;
-    isCarried |= dtypeMapGet(&search->heads, member->node) != NULL;
-  } while (search->stack.items[begin] != root);
+/// Takes the component from `begin` on off the stack.
+static void closeComponent(Search *search, size_t begin) {
+  const Visit *members = search->stack.items;
+  size_t end = search->stack.size;
+  bool sums = false, isCarried = false;
+  for (size_t i = begin; i < end; ++i) {
+    members[i].node->mark = finished;
+    sums = sums || (end - begin > 1 &&
+                    accumulates(roleBehind(search->plan, members[i].node)));
+    isCarried |= members[i].node->carried;
+  }
   search->stack.size = begin;
-
-  for (size_t i = begin; i < end && accumulates && isCarried; ++i) {
+  for (size_t i = begin; i < end && sums && isCarried; ++i) {
     if (!search->forWarnings)
-      keepMember(search->plan, search->stack.items[i]);
-    else if (warnAt(search->plan, search->stack.items[i]->node))
+      keepMember(search->plan, members[i].node);
+    else if (warnAt(search->plan, members[i].node))
       break;
   }
+  dtypePropagate(search->plan);
 }
 
 static void searchFrom(Search *search, Node *start) {
   enter(search, start);
   while (search->path.size) {
-    Visit *visit = search->path.items[search->path.size - 1];
-    if (visit->next == visit->sources.size) {
+    size_t place = search->path.items[search->path.size - 1];
+    Visit *visit = &search->stack.items[place];
+    if (search->targets.size == visit->firstTarget) {
       --search->path.size;
-      if (visit->low == visit->order)
-        closeComponent(search, visit);
+      if (visit->low == place)
+        closeComponent(search, place);
       continue;
     }
-    // A source is looked at again once its own search is over.
-    const Visit *source =
-        dtypeMapGet(&search->visits, visit->sources.items[visit->next]);
-    if (!source) {
-      enter(search, visit->sources.items[visit->next]);
+    // A target is looked at again once its own search is over.
+    Node *target = search->targets.items[search->targets.size - 1];
+    if (target->mark == unvisited) {
+      enter(search, target);
       continue;
     }
-    if (source->onStack && source->low < visit->low)
-      visit->low = source->low;
-    ++visit->next;
+    if (target->mark != finished &&
+        search->stack.items[target->mark - 1].low < visit->low)
+      visit->low = search->stack.items[target->mark - 1].low;
+    --search->targets.size;
   }
 }
 
 static void searchAll(Search *search) {
-  search->visits = (Map){0};
-  for (size_t i = 0; i < search->starts.size; ++i) {
-    Node *start = search->starts.items[i];
-    bool blocked = obstacleAt(start) != NULL;
-    search->metObstacle |= blocked;
-    if ((!blocked || search->forWarnings) &&
-        !dtypeMapGet(&search->visits, start))
-      searchFrom(search, start);
-  }
+  for (size_t i = 0; i < search->heads.size; ++i)
+    if (search->heads.items[i]->mark == unvisited &&
+        mayEnter(search, search->heads.items[i]))
+      searchFrom(search, search->heads.items[i]);
+  while (search->visited.size)
+    search->visited.items[--search->visited.size]->mark = unvisited;
 }
 
 static void addHead(Search *search, Node *node) {
   if (node && node->change->castable && node->change->pair->narrows &&
       (node->fate == FateChanged || node->reason >= ReasonReductions)) {
-    dtypeMapSet(&search->arena, &search->heads, node, node);
-    PUSH(&search->arena, search->starts, node);
+    node->carried = true;
+    PUSH(&search->arena, search->heads, node);
   }
 }
 

@@ -169,10 +169,11 @@ static bool followLinks(Trace *trace, Node *node) {
   return flows;
 }
 
-static void traceUse(Trace *trace, Node *node) {
+static void traceUse(Trace *trace, MlirOpOperand use) {
   Program *program = trace->plan->program;
-  MlirOperation op = mlirOpOperandGetOwner((MlirOpOperand){node->ptr});
-  MlirValue buffer = valueAt(node);
+  Node *node = dtypeUseNode(&trace->plan->graph, use);
+  MlirOperation op = mlirOpOperandGetOwner(use);
+  MlirValue buffer = mlirOpOperandGetValue(use);
   if (dtypeIsYield(program, op) &&
       (!dtypeLinksOf(&trace->plan->graph, node) ||
        hasTrait(program, parentOf(op), DtypeTraitFunction)))
@@ -200,11 +201,9 @@ Access dtypeAccessTo(Plan *plan, MlirValue buffer) {
   follow(&trace, dtypeValueNode(&plan->graph, buffer));
   for (size_t i = 0; i < trace.nodes.size; ++i) {
     Node *node = trace.nodes.items[i];
-    if (node->kind == NodeUse)
-      traceUse(&trace, node);
-    else if (node->kind == NodeValue)
+    if (valueAt(node).ptr)
       FOR_EACH_USE (use, valueAt(node))
-        follow(&trace, dtypeUseNode(&plan->graph, use));
+        traceUse(&trace, use);
     else if (!followLinks(&trace, node))
       note(&trace, AccessMayWrite);
   }

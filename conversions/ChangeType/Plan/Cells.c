@@ -31,7 +31,7 @@ typedef struct Address {
 
 static bool getAddress(Program *program, MlirOperation op, Address *address) {
   address->size = 0;
-  address->padded = hasAttr(op, "permutation_map");
+  address->padded = isA(op, "vector.transfer_read");
   for (intptr_t i = isStore(program, op); i < numOperands(op); ++i) {
     MlirValue operand = operandOf(op, i);
     if (address->size == MaxSources)
@@ -151,8 +151,10 @@ typedef struct Place {
   int depth;
 } Place;
 
-static Place placeOf(Program *program, MlirOperation access,
-                     const Address *address) {
+/// Fills in `address` too. The loop is null if none returns to the address.
+static Place placeOf(Program *program, MlirOperation access, Address *address) {
+  if (!getAddress(program, access, address))
+    return (Place){{NULL}, 0};
   Scopes scopes = {.size = 0};
   for (intptr_t i = 0; i < address->size; ++i)
     addScopes(program, &scopes, address->operands[i], 0);
@@ -181,7 +183,8 @@ static Place placeOf(Program *program, MlirOperation access,
 typedef struct Finder {
   Plan *plan;
   Arena arena;
-  /// The buffers that loops store to, and the cells by hash and by access.
+  /// The buffers in which loops store to one place again, and the cells by hash
+  /// and by access.
   Map stored, byHash, byAccess;
   LIST(Cell *) cells;
   /// The cell whose loop is being searched for other writers.
@@ -191,8 +194,6 @@ typedef struct Finder {
 static void addAccess(Finder *finder, MlirOperation op) {
   Program *program = finder->plan->program;
   Address address;
-  if (!getAddress(program, op, &address))
-    return;
   Place place = placeOf(program, op, &address);
   if (!place.loop.ptr)
     return;
@@ -278,7 +279,7 @@ static const void *narrowingRoot(Plan *plan, const Site *site) {
       dtypeTypeMapLookup(&program->types, accessedType(program, site->op));
   MlirValue buffer = bufferOf(program, site->op);
   if (!change || !change->castable || !change->pair->narrows ||
-      !changeOf(program, buffer) || isKept(plan, site->op.ptr) ||
+      !changeOf(program, buffer) || isKeptOp(plan, site->op) ||
       (dtypeOpInfo(program, parentOf(site->op))->flags & DtypeOpSealed))
     return NULL;
   return dtypeRootOf(program, buffer).ptr;
@@ -291,7 +292,8 @@ void dtypePlanCells(Plan *plan) {
   for (size_t i = 0; i < count; ++i) {
     const void *root =
         sites[i].role == DtypeRoleStore ? narrowingRoot(plan, &sites[i]) : NULL;
-    if (root)
+    Address address;
+    if (root && placeOf(plan->program, sites[i].op, &address).loop.ptr)
       dtypeMapSet(&finder.arena, &finder.stored, root, root);
   }
   for (size_t i = 0; i < count && finder.stored.size; ++i) {

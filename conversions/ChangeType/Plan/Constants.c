@@ -12,7 +12,6 @@
 #include "dialect/Rules/Bulk.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum { Misfits = DtypeLossOverflow | DtypeLossUnderflow | DtypeLossSpecial };
 
@@ -82,21 +81,6 @@ static MlirAttribute encodeScalars(const Encoder *encoder, Scalars scalars,
   return mlirDenseElementsAttrSplatGet(type, element);
 }
 
-/// Page faults would take longer than the conversion, unless the pages are
-/// huge.
-static void *allocateTable(size_t bytes) {
-  enum { HugePage = 2 << 20, CacheLine = 64 };
-  size_t alignment = bytes < HugePage ? CacheLine : HugePage;
-  void *data = aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
-  if (!data)
-    abort();
-#ifdef MADV_HUGEPAGE
-  if (bytes >= HugePage)
-    madvise(data, bytes, MADV_HUGEPAGE);
-#endif
-  return data;
-}
-
 static void freeTable(void *userData, const void *data, size_t size,
                       size_t alignment) {
   (void)userData, (void)size, (void)alignment;
@@ -109,7 +93,7 @@ static void *convertTable(const Encoder *encoder, const void *data,
   const Pair *pair = out->pair;
   out->bytesBefore = count * dtypeFormatGetSize(pair->fromFormat);
   out->bytesAfter = count * dtypeFormatGetSize(pair->toFormat);
-  void *table = allocateTable(out->bytesAfter);
+  void *table = dtypeAllocatePages(out->bytesAfter);
   out->misfit = dtypeConvertArray(table, data, count, pair->fromFormat,
                                   pair->toFormat, overflowOf(encoder));
   return table;

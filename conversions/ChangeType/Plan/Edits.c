@@ -113,7 +113,7 @@ MlirLogicalResult dtypePlanEdits(Plan *plan) {
   for (size_t i = 0; i < plan->program->sites.size; ++i) {
     const Site *site = &plan->program->sites.items[i];
     if (site->hasAttributes &&
-        !isKept(plan, dtypeUnitOf(plan->program, site->op).ptr))
+        !isKeptOp(plan, dtypeUnitOf(plan->program, site->op)))
       dtypeForEachAttribute(plan->program, site->op, addEdit, &editor);
   }
   return editor.refused ? failure() : success();

@@ -5,30 +5,73 @@
 
 #include "conversions/ChangeType/Plan/Graph.h"
 
-static Node *nodeAt(Graph *graph, const void *key, NodeKind kind,
-                    MlirValue value) {
-  Node *node = dtypeMapGet(&graph->nodes, key);
-  if (node)
-    return node;
-  const TypeChange *change = value.ptr ? changeOf(graph->program, value) : NULL;
-  if (value.ptr && !change)
-    return NULL;
-  node = NEW(graph->program->arena, Node, 1);
+static bool isFormula(Graph *graph, MlirOperation op) {
+  return op.ptr && dtypeOpInfo(graph->program, op)->isFormula &&
+         numResults(op) == 1 && mlirOperationGetNumRegions(op) == 0;
+}
+
+static Node *addNode(Graph *graph, const void *key, NodeKind kind,
+                     const TypeChange *change) {
+  Node *node = NEW(graph->program->arena, Node, 1);
   *node = (Node){.ptr = (void *)key, .change = change, .kind = kind};
   dtypeMapSet(graph->program->arena, &graph->nodes, key, node);
   return node;
 }
 
+Node *dtypeOpNode(Graph *graph, MlirOperation op) {
+  Node *node = findOp(graph, op);
+  if (node)
+    return node;
+  if (isFormula(graph, op))
+    return addNode(graph, op.ptr, NodeFormula,
+                   changeOf(graph->program, resultOf(op, 0)));
+  return addNode(graph, op.ptr, NodeOp, NULL);
+}
+
+/// `key` is a port of `op` that has the type of `value`.
+static Node *nodeAt(Graph *graph, MlirOperation op, const void *key,
+                    NodeKind kind, MlirValue value) {
+  const TypeChange *change = changeOf(graph->program, value);
+  if (!change)
+    return NULL;
+  if (isFormula(graph, op))
+    return dtypeOpNode(graph, op);
+  Node *node = dtypeMapGet(&graph->nodes, key);
+  return node ? node : addNode(graph, key, kind, change);
+}
+
 Node *dtypeValueNode(Graph *graph, MlirValue value) {
-  return nodeAt(graph, value.ptr, NodeValue, value);
+  return nodeAt(graph, definingOp(value), value.ptr, NodeValue, value);
 }
 
 Node *dtypeUseNode(Graph *graph, MlirOpOperand use) {
-  return nodeAt(graph, use.ptr, NodeUse, mlirOpOperandGetValue(use));
+  return nodeAt(graph, mlirOpOperandGetOwner(use), use.ptr, NodeUse,
+                mlirOpOperandGetValue(use));
 }
 
-Node *dtypeOpNode(Graph *graph, MlirOperation op) {
-  return nodeAt(graph, op.ptr, NodeOp, (MlirValue){NULL});
+Node *dtypeFindValue(Graph *graph, MlirValue value) {
+  MlirOperation op = definingOp(value);
+  return dtypeMapGet(&graph->nodes, isFormula(graph, op) ? op.ptr : value.ptr);
+}
+
+Node *dtypeFindUse(Graph *graph, MlirOpOperand use) {
+  MlirOperation op = mlirOpOperandGetOwner(use);
+  return dtypeMapGet(&graph->nodes, isFormula(graph, op) ? op.ptr : use.ptr);
+}
+
+bool dtypeNextUse(Graph *graph, const Node *node, intptr_t *next,
+                  MlirOpOperand *use) {
+  if (node->kind == NodeUse) {
+    use->ptr = node->ptr;
+    return (*next)++ == 0;
+  }
+  MlirOperation op = {node->ptr};
+  while (node->kind == NodeFormula && *next < numOperands(op)) {
+    *use = dtypeOperationGetUse(op, (*next)++);
+    if (changeOf(graph->program, mlirOpOperandGetValue(*use)))
+      return true;
+  }
+  return false;
 }
 
 MlirOperation dtypeOpOfNode(Graph *graph, const Node *node) {
@@ -194,7 +237,14 @@ static void linkOp(Graph *graph, MlirOperation op) {
   }
 }
 
+bool dtypeMayHaveLinks(Program *program, MlirOperation op) {
+  return mlirOperationGetNumRegions(op) || !numResults(op) ||
+         hasTrait(program, op, DtypeTraitCall | DtypeTraitTerminator);
+}
+
 Link *dtypeLinksOf(Graph *graph, Node *node) {
+  if (node->kind == NodeFormula)
+    return NULL;
   MlirOperation op = dtypeOpOfNode(graph, node);
   if (mlirOperationGetNumSuccessors(op)) {
     op = parentOf(op);

@@ -18,6 +18,10 @@ typedef enum NodeKind {
   NodeUse,
   /// An op's attributes, and its ports without links.
   NodeOp,
+  /// An op together with its operands and its one result, which no link can
+  /// part. Most kept ops are such formulas, and one node for each saves most of
+  /// the time.
+  NodeFormula,
   /// One input or result in a function's signature.
   NodeSlot,
   /// A place in memory that a loop loads and stores. It begins a `Cell`.
@@ -36,16 +40,18 @@ typedef struct Node {
   /// The value, the use, or the op that this is or belongs to.
   void *ptr;
   Link *links;
-  /// Null for an op.
+  /// Null for an op, and for a formula whose result does not change.
   const TypeChange *change;
-  /// For the plan: how many uses of a constant are not yet known to be kept.
-  uint32_t narrowUses;
+  /// Scratch for one step of planning, and zero between the steps.
+  uint32_t mark;
   /// A `NodeKind`, and the plan's `Fate` and `Reason`.
   uint8_t kind, fate, reason;
   /// An op's ports have been linked.
   bool linked : 1;
   /// A slot whose buffer is copied on entry, so that its argument may change.
   bool copied : 1;
+  /// A loop carries it from one iteration to the next.
+  bool carried : 1;
 } Node;
 
 typedef struct Function {
@@ -70,14 +76,30 @@ static inline Node *operandNode(Graph *graph, MlirOperation op, intptr_t i) {
 static inline Node *portNode(Graph *graph, MlirValue value, MlirOpOperand use) {
   return use.ptr ? dtypeUseNode(graph, use) : dtypeValueNode(graph, value);
 }
-static inline MlirValue valueAt(const Node *node) {
-  return node->kind == NodeUse
-             ? mlirOpOperandGetValue((MlirOpOperand){node->ptr})
-             : (MlirValue){node->ptr};
+
+/// These three return the node if it exists, and otherwise null.
+Node *dtypeFindValue(Graph *graph, MlirValue value);
+Node *dtypeFindUse(Graph *graph, MlirOpOperand use);
+static inline Node *findOp(Graph *graph, MlirOperation op) {
+  return dtypeMapGet(&graph->nodes, op.ptr);
 }
+
+/// Returns the value that the node stands for, or null.
+static inline MlirValue valueAt(const Node *node) {
+  if (node->kind == NodeFormula && node->change)
+    return resultOf((MlirOperation){node->ptr}, 0);
+  return (MlirValue){node->kind == NodeValue ? node->ptr : NULL};
+}
+
+/// Steps through the uses that the node stands for. `next` starts at 0.
+bool dtypeNextUse(Graph *graph, const Node *node, intptr_t *next,
+                  MlirOpOperand *use);
 
 /// Returns the op to which the node belongs.
 MlirOperation dtypeOpOfNode(Graph *graph, const Node *node);
+
+/// False if no port of the op can have a link, as for most.
+bool dtypeMayHaveLinks(Program *program, MlirOperation op);
 
 /// Returns the node's links, linking its op first if need be.
 Link *dtypeLinksOf(Graph *graph, Node *node);

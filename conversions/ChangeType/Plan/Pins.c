@@ -58,6 +58,15 @@ static bool acceptsNewTypes(Plan *plan, const Site *site) {
   return site->info->trusted || dtypeTry(plan, site->op, false);
 }
 
+/// True of most sites, and known without a look at the op.
+static bool isHarmless(const Site *site) {
+  return site->info->trusted && !site->hasRegions &&
+         site->role != DtypeRoleBits &&
+         site->role != DtypeRoleContractionInto &&
+         !(site->info->flags & DtypeOpUnsigned) &&
+         !(site->info->traits & DtypeTraitSymbolUser);
+}
+
 static void pinByNature(Plan *plan, const Site *site, bool checkTypes) {
   MlirOperation op = site->op;
   if ((site->info->traits & DtypeTraitFunction) && isDeclaration(op)) {
@@ -189,7 +198,7 @@ static void pinSignature(Plan *plan, MlirOperation op) {
   bool isBoundary =
       (plan->options->keepBoundary && dtypeIsPublic(op)) ||
       (mlirOperationEqual(op, plan->program->root) && parentOf(op).ptr);
-  if (isBoundary && !isKept(plan, op.ptr) && !isDeclaration(op))
+  if (isBoundary && !isKeptOp(plan, op) && !isDeclaration(op))
     pinBoundary(plan, op);
 }
 
@@ -205,7 +214,8 @@ MlirLogicalResult dtypePlanPins(Plan *plan) {
 
   bool checkTypes = hasFixedTypes(program);
   for (size_t i = 0; i < program->sites.size; ++i) {
-    pinByNature(plan, &program->sites.items[i], checkTypes);
+    if (checkTypes || !isHarmless(&program->sites.items[i]))
+      pinByNature(plan, &program->sites.items[i], checkTypes);
     pinByName(plan, &selection, &program->sites.items[i]);
   }
   for (size_t i = 0; i < program->functions.size; ++i)

@@ -9,20 +9,16 @@
 static bool isCheap(Plan *plan, MlirValue value, int *budget) {
   Program *program = plan->program;
   MlirOperation op = definingOp(value);
+  DtypeRole role = op.ptr ? dtypeRoleOf(program, op) : DtypeRolePlain;
+  if (role != DtypeRoleConstant && role != DtypeRoleCast &&
+      role != DtypeRoleEmpty && role != DtypeRoleShape)
+    return false;
   const TypeChange *change = changeOf(program, value);
-  if (!op.ptr || !change || !change->castable || numResults(op) != 1 ||
-      isKept(plan, value.ptr) || --*budget < 0)
+  if (!change || !change->castable || numResults(op) != 1 ||
+      isKeptValue(plan, value) || --*budget < 0)
     return false;
-  switch (dtypeRoleOf(program, op)) {
-  case DtypeRoleConstant:
+  if (role == DtypeRoleConstant)
     return dtypeScalarsOf(dtypeValueOfConstant(program, op)).size > 0;
-  case DtypeRoleCast:
-  case DtypeRoleEmpty:
-  case DtypeRoleShape:
-    break;
-  default:
-    return false;
-  }
   if (mlirOperationGetNumRegions(op) && !dtypeHasImplicitRegion(program, op))
     return false;
   for (intptr_t i = 0; i < numOperands(op); ++i)
@@ -38,7 +34,7 @@ bool dtypeIsCheap(Plan *plan, MlirValue value) {
 
 static bool hasKeptUse(Plan *plan, MlirValue value) {
   FOR_EACH_USE (use, value)
-    if (isKept(plan, use.ptr))
+    if (isKeptUse(plan, use))
       return true;
   return false;
 }
@@ -52,7 +48,7 @@ static void narrowEarly(Plan *plan, MlirOperation op) {
     MlirValue running = {NULL};
     if (first + i < mlirBlockGetNumArguments(body))
       running = mlirBlockGetArgument(body, first + i);
-    if (!isKept(plan, resultOf(op, i).ptr) ||
+    if (!isKeptValue(plan, resultOf(op, i)) ||
         !dtypeIsCastable(plan, resultOf(op, i)) ||
         hasKeptUse(plan, resultOf(op, i)) ||
         (running.ptr && mlirValueGetFirstUse(running).ptr))
@@ -69,21 +65,22 @@ static void narrowEarly(Plan *plan, MlirOperation op) {
 
 /// Keeps a constant once all its uses are kept. A table is storage, and is
 /// narrowed unless those uses are pinned.
-static void settleConstant(Plan *plan, const Node *use) {
-  MlirValue value = valueAt(use);
+static void settleConstant(Plan *plan, MlirValue value, Reason reason) {
   MlirOperation op = definingOp(value);
-  if (!op.ptr || isKept(plan, value.ptr))
+  if (!op.ptr)
     return;
-  bool isPinnedTable = use->reason < ReasonReductions &&
-                       dtypeRoleOf(plan->program, op) == DtypeRoleConstant;
+  bool isPinnedTable = reason < ReasonReductions &&
+                       dtypeRoleOf(plan->program, op) == DtypeRoleConstant &&
+                       !isKeptValue(plan, value);
   if (!isPinnedTable && !dtypeIsCheap(plan, value))
     return;
   Node *node = dtypeValueNode(&plan->graph, value);
-  if (node->narrowUses == 0)
+  // The mark counts the uses that are not yet known to be kept.
+  if (node->mark == 0)
     FOR_EACH_USE (other, value)
-      ++node->narrowUses;
-  if (--node->narrowUses == 0) {
-    dtypeKeep(plan, dtypeOpNode(&plan->graph, op), FateKept, use->reason);
+      ++node->mark;
+  if (--node->mark == 0) {
+    dtypeKeep(plan, dtypeOpNode(&plan->graph, op), FateKept, reason);
     dtypePropagate(plan);
   }
 }
@@ -99,18 +96,20 @@ MlirLogicalResult dtypePlanMake(Plan *plan) {
   if (plan->options->keep & DtypeKeepReductions) {
     dtypePlanCells(plan);
     dtypePlanAccumulations(plan);
-    dtypePropagate(plan);
   }
 
   for (size_t i = 0; i < program->sites.size; ++i) {
     const Site *site = &program->sites.items[i];
-    if (site->role == DtypeRoleStructured && !isKept(plan, site->op.ptr))
+    if (site->role == DtypeRoleStructured && !isKeptOp(plan, site->op))
       narrowEarly(plan, site->op);
   }
-  for (size_t i = 0; i < plan->kept.size; ++i)
-    if (plan->kept.items[i]->kind == NodeUse &&
-        plan->kept.items[i]->fate != FateChanged)
-      settleConstant(plan, plan->kept.items[i]);
+  for (size_t i = 0; i < plan->kept.size; ++i) {
+    const Node *node = plan->kept.items[i];
+    MlirOpOperand use;
+    for (intptr_t next = 0;
+         isKept(node) && dtypeNextUse(&plan->graph, node, &next, &use);)
+      settleConstant(plan, mlirOpOperandGetValue(use), node->reason);
+  }
 
   MlirLogicalResult result = dtypePlanEdits(plan);
   dtypeSumUpWarnings(&plan->warnings);

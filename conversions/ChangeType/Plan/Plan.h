@@ -89,10 +89,17 @@ typedef struct Plan {
 /// the reason for a refusal.
 MlirLogicalResult dtypePlanMake(Plan *plan);
 
-/// `handle` is the `ptr` of a value, a use or an op.
-static inline bool isKept(const Plan *plan, const void *handle) {
-  const Node *node = dtypeMapGet(&plan->graph.nodes, handle);
+static inline bool isKept(const Node *node) {
   return node && node->fate != FateChanged;
+}
+static inline bool isKeptValue(Plan *plan, MlirValue value) {
+  return isKept(dtypeFindValue(&plan->graph, value));
+}
+static inline bool isKeptUse(Plan *plan, MlirOpOperand use) {
+  return isKept(dtypeFindUse(&plan->graph, use));
+}
+static inline bool isKeptOp(Plan *plan, MlirOperation op) {
+  return isKept(findOp(&plan->graph, op));
 }
 
 /// Tells whether a cast may follow the value.

@@ -185,14 +185,14 @@ void dtypePlanPrecision(Plan *plan) {
     MlirOperation op = site->op;
     switch (site->role) {
     case DtypeRoleTranscendental:
-      if ((keep & DtypeKeepTranscendentals) && !isKept(plan, op.ptr) &&
+      if ((keep & DtypeKeepTranscendentals) && !isKeptOp(plan, op) &&
           hasNarrowingOutput(plan, op))
         dtypeKeepWide(plan, op, ReasonTranscendentals);
       break;
     case DtypeRoleReduction:
     case DtypeRoleContraction:
     case DtypeRoleContractionInto:
-      if (!(keep & DtypeKeepReductions) || isKept(plan, op.ptr) ||
+      if (!(keep & DtypeKeepReductions) || isKeptOp(plan, op) ||
           !hasNarrowingOutput(plan, op))
         break;
       if (site->role == DtypeRoleReduction)
@@ -201,7 +201,7 @@ void dtypePlanPrecision(Plan *plan) {
         keepContraction(plan, site);
       break;
     case DtypeRoleStructured:
-      if ((keep & DtypeKeepReductions) && !isKept(plan, op.ptr))
+      if ((keep & DtypeKeepReductions) && !isKeptOp(plan, op))
         keepStructured(plan, op);
       break;
     default:
@@ -209,7 +209,7 @@ void dtypePlanPrecision(Plan *plan) {
           (site->role == DtypeRoleConstant || site->role == DtypeRoleCast ||
            site->role == DtypeRoleIota ||
            (site->info->flags & DtypeOpShifts)) &&
-          !isKept(plan, op.ptr))
+          !isKeptOp(plan, op))
         keepRange(plan, site);
     }
   }

@@ -9,7 +9,7 @@
 #include "mlir-c/Dialect/Linalg.h"
 
 void dtypeKeep(Plan *plan, Node *node, Fate fate, Reason reason) {
-  if (!node || node->fate >= fate || (!node->change && node->kind != NodeOp))
+  if (!node || node->fate >= fate || (node->kind == NodeSlot && !node->change))
     return;
   if (node->fate == FateChanged) {
     node->reason = reason;
@@ -123,33 +123,16 @@ static bool continuesWith(Plan *plan, MlirOperation op, MlirOpOperand use) {
 void dtypeSpread(Plan *plan, MlirOpOperand use, Reason reason) {
   MlirOperation user = mlirOpOperandGetOwner(use);
   MlirOperation op = dtypeUnitOf(plan->program, user);
-  bool keepsUse = false;
-  switch (dtypeRoleOf(plan->program, op)) {
-  case DtypeRoleCast:
-    keepsUse = true;
-    if (numResults(op) && changeOf(plan->program, resultOf(op, 0)) &&
-        continuesWith(plan, op, use))
-      dtypeKeepWide(plan, op, reason);
-    break;
-  case DtypeRoleElementwise:
-  case DtypeRoleSum:
-  case DtypeRoleProduct:
-  case DtypeRoleSelection:
-  case DtypeRoleShape:
-  case DtypeRoleTranscendental:
-  case DtypeRoleReduction:
-    if (continuesWith(plan, op, use))
-      dtypeKeepWide(plan, op, reason);
-    break;
-  case DtypeRoleStructured:
-    keepsUse = spreadsIntoStructured(plan, op, use);
-    break;
-  case DtypeRoleChoice:
-    keepsUse = !mlirOperationEqual(user, op);
-    break;
-  default:
-    break;
-  }
+  DtypeRole role = dtypeRoleOf(plan->program, op);
+  bool isCast = role == DtypeRoleCast;
+  bool follows =
+      followsOperands(role) ||
+      (isCast && numResults(op) && changeOf(plan->program, resultOf(op, 0)));
+  if (follows && continuesWith(plan, op, use))
+    dtypeKeepWide(plan, op, reason);
+  bool keepsUse =
+      isCast || (role == DtypeRoleChoice && !mlirOperationEqual(user, op)) ||
+      (role == DtypeRoleStructured && spreadsIntoStructured(plan, op, use));
   if (keepsUse)
     dtypeKeep(plan, dtypeUseNode(&plan->graph, use), FateWide, reason);
 }
@@ -171,14 +154,13 @@ static void propagateFromValue(Plan *plan, const Node *node) {
   }
 }
 
-static void propagateFromUse(Plan *plan, const Node *node) {
-  MlirValue value = valueAt(node);
+static void propagateFromUse(Plan *plan, const Node *node, MlirOpOperand use) {
+  MlirValue value = mlirOpOperandGetValue(use);
   // Nothing lowers a cast of an unranked tensor, so it goes before the rank is
   // lost.
   bool hidesRank = mlirTypeIsAUnrankedTensor(typeOf(value)) &&
                    isA(definingOp(value), "tensor.cast");
-  if (hidesRank || (!dtypeIsCastable(plan, value) &&
-                    !dtypeMayCopy(plan, (MlirOpOperand){node->ptr})))
+  if (hidesRank || (!dtypeIsCastable(plan, value) && !dtypeMayCopy(plan, use)))
     dtypeKeep(plan, dtypeValueNode(&plan->graph, value),
               hidesRank ? FateKept : node->fate, node->reason);
 }
@@ -217,21 +199,26 @@ static void propagateFrom(Plan *plan, Node *node) {
 
   if (node->kind == NodeOp)
     propagateFromOp(plan, node);
-  if (node->kind != NodeValue && node->kind != NodeUse)
-    return;
-  MlirOperation op = dtypeOpOfNode(&plan->graph, node);
-  if (!links && dtypeRoleOf(plan->program, op) != DtypeRoleCast)
-    dtypeKeep(plan, dtypeOpNode(&plan->graph, op), node->fate, node->reason);
-  if (node->kind == NodeValue)
+  if (!links && (node->kind == NodeValue || node->kind == NodeUse)) {
+    MlirOperation op = dtypeOpOfNode(&plan->graph, node);
+    if (dtypeRoleOf(plan->program, op) != DtypeRoleCast)
+      dtypeKeep(plan, dtypeOpNode(&plan->graph, op), node->fate, node->reason);
+  }
+  if (valueAt(node).ptr)
     propagateFromValue(plan, node);
-  else
-    propagateFromUse(plan, node);
+  MlirOpOperand use;
+  for (intptr_t next = 0; dtypeNextUse(&plan->graph, node, &next, &use);)
+    propagateFromUse(plan, node, use);
 }
 
 void dtypePropagate(Plan *plan) {
-  // First come, first served: the reasons that take precedence are queued
-  // first.
-  for (size_t i = 0; i < plan->pending.size; ++i)
+  // The nodes that came first, whose reasons take precedence, go first. Each is
+  // followed to the end while its part of the program is in the cache.
+  size_t count = plan->pending.size;
+  for (size_t i = 0; i < count; ++i) {
     propagateFrom(plan, plan->pending.items[i]);
+    while (plan->pending.size > count)
+      propagateFrom(plan, plan->pending.items[--plan->pending.size]);
+  }
   plan->pending.size = 0;
 }

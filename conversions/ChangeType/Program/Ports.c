@@ -28,6 +28,11 @@ const OpInfo *dtypeOpInfo(Program *program, MlirOperation op) {
   info->flags = info->row ? info->row->flags : 0;
   info->trusted = info->row && info->profile->acceptsAnyType &&
                   areOrdinary(&program->types);
+  DtypeRole role =
+      info->row && !info->row->classify ? info->row->role : DtypeRolePlain;
+  info->isFormula = (followsOperands(role) || role == DtypeRoleConstant) &&
+                    !(info->traits & (DtypeTraitTerminator |
+                                      DtypeTraitSymbolUser | DtypeTraitCall));
   dtypeMapSet(program->arena, &program->infos, name, info);
   return info;
 }

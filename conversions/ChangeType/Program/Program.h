@@ -18,6 +18,8 @@ typedef struct OpInfo {
   unsigned traits, flags;
   /// The op takes the new types, and need not be tried with them.
   bool trusted;
+  /// Its role gives no port a fate of its own, and it uses no symbol.
+  bool isFormula;
 } OpInfo;
 
 /// An op that mentions a source type.
@@ -62,6 +64,11 @@ void dtypeProgramDestroy(Program *program);
 
 const OpInfo *dtypeOpInfo(Program *program, MlirOperation op);
 DtypeRole dtypeRoleOf(Program *program, MlirOperation op);
+
+/// Tells whether an op of this role is wide if an operand is.
+static inline bool followsOperands(DtypeRole role) {
+  return role >= DtypeRoleElementwise && role <= DtypeRoleReduction;
+}
 
 static inline const TypeChange *changeOf(Program *program, MlirValue value) {
   return dtypeTypeMapLookup(&program->types, typeOf(value));

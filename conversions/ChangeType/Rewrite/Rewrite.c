@@ -57,20 +57,19 @@ static Mismatches findMismatches(Rewriter *r) {
   Map copies = {0};
   for (size_t i = 0; i < plan->kept.size; ++i) {
     const Node *node = plan->kept.items[i];
-    if (node->fate == FateChanged ||
-        (node->kind != NodeValue && node->kind != NodeUse))
+    if (!isKept(node))
       continue;
-    MlirValue value = valueAt(node);
-    if (node->kind == NodeValue) {
-      FOR_EACH_USE (use, value)
-        if (!isKept(plan, use.ptr))
+    if (valueAt(node).ptr)
+      FOR_EACH_USE (use, valueAt(node))
+        if (!isKeptUse(plan, use))
           PUSH(arena, found, (Mismatch){use, node->change->to});
-    } else if (!isKept(plan, value.ptr)) {
-      MlirOpOperand use = {node->ptr};
+    MlirOpOperand use;
+    for (intptr_t next = 0; dtypeNextUse(&plan->graph, node, &next, &use);) {
+      MlirValue value = mlirOpOperandGetValue(use);
       if (dtypeIsCheap(plan, value))
         setUse(use, copyCheap(r, &copies, value));
-      else
-        PUSH(arena, found, (Mismatch){use, node->change->from});
+      else if (!isKeptValue(plan, value))
+        PUSH(arena, found, (Mismatch){use, typeOf(value)});
     }
   }
   return found;
@@ -78,7 +77,7 @@ static Mismatches findMismatches(Rewriter *r) {
 
 static void retypeValue(Rewriter *r, MlirValue value) {
   const TypeChange *change = changeOf(r->program, value);
-  if (change && !isKept(r->plan, value.ptr)) {
+  if (change && !isKeptValue(r->plan, value)) {
     mlirValueSetType(value, change->to);
     ++r->changed;
   }
@@ -152,7 +151,7 @@ static void mend(Rewriter *r, Mismatches mismatches) {
 /// Removes a cast whose sides became equal, and turns one whose sides swapped.
 static void repairCast(Rewriter *r, const Site *site) {
   MlirOperation op = site->op;
-  if (numOperands(op) != 1 || numResults(op) != 1 || isKept(r->plan, op.ptr))
+  if (numOperands(op) != 1 || numResults(op) != 1 || isKeptOp(r->plan, op))
     return;
   Builder *b = &r->builder;
   MlirValue input = operandOf(op, 0);
@@ -179,7 +178,7 @@ static void finishSite(Rewriter *r, const Site *site) {
   if (site->role == DtypeRoleCast)
     repairCast(r, site);
   else if (site->hasRegions && dtypeHasImplicitRegion(r->program, site->op) &&
-           !isKept(r->plan, site->op.ptr))
+           !isKeptOp(r->plan, site->op))
     site->info->profile->rebuildRegion(site->op, site->info->profile->userData);
 }
 
@@ -194,7 +193,7 @@ void dtypeRewrite(Rewriter *r) {
   for (size_t i = 0; i < plan->cells.size; ++i) {
     const Cell *cell = plan->cells.items[i];
     if (cell->node.fate != FateChanged &&
-        !isKept(plan, cell->accesses.items[0].ptr))
+        !isKeptOp(plan, cell->accesses.items[0]))
       PUSH(r->program->arena, cells, cell);
   }
 
@@ -204,8 +203,8 @@ void dtypeRewrite(Rewriter *r) {
   mend(r, mismatches);
   for (size_t i = 0; i < plan->entryCopies.size; ++i) {
     EntryCopy copy = plan->entryCopies.items[i];
-    const Node *argument = dtypeValueNode(&plan->graph, copy.argument);
-    if (argument->fate == FateChanged)
+    const Node *argument = dtypeFindValue(&plan->graph, copy.argument);
+    if (!isKept(argument))
       dtypeCopyOnEntry(r, copy, argument->change->from);
   }
   for (size_t i = 0; i < r->program->sites.size; ++i)
