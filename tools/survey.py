@@ -1,0 +1,83 @@
+#!/usr/bin/env python3
+"""Measures --dtype-change-type on every .mlir file below the given folders.
+
+For each change it counts the files that mention the source type, those that are accepted, and
+those with a fault: a crash, invalid output, or output that does not survive printing and parsing.
+Among the files that declare no outside function, it also counts how many mentions of the source
+type remain with keep=none. Exits with 1 if there is a fault.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+CHANGES = ["f64:f32", "f32:bf16", "i64:i32"]
+DECLARATION = re.compile(r"(?m)^\s*(func\.func private|llvm\.func) @[^\n]*(?<!\{)$")
+
+
+def run(text: str, *flags: str) -> subprocess.CompletedProcess[str]:
+    command = ["dtype-opt", "--allow-unregistered-dialect", "--mlir-disable-threading", *flags]
+    return subprocess.run(command, input=text, capture_output=True, text=True, errors="replace")
+
+
+def mentions(text: str, name: str) -> int:
+    return len(re.findall(rf"(?:\b|(?<=[\d?*\]]x)){name}\b", text))
+
+
+def judge(done: subprocess.CompletedProcess[str]) -> str:
+    """Returns "accepted", "refused" or "fault"."""
+    if done.returncode:
+        # Only the verifier attaches the op to its message.
+        refused = done.returncode == 1 and "see current operation" not in done.stderr
+        return "refused" if refused else "fault"
+    again = run(done.stdout)
+    return "accepted" if again.returncode == 0 and again.stdout == done.stdout else "fault"
+
+
+def measure(path: Path, text: str, change: str, options: list[str]) -> Counter[str]:
+    source, target = change.split(":")
+    counts = Counter[str](files=1)
+    verdicts = set()
+    for option in options:
+        done = run(text, f"--dtype-change-type=from={source} to={target} {option}")
+        verdict = judge(done)
+        verdicts.add(verdict)
+        if verdict != "accepted":
+            reason = re.search(r"error: (.*)", done.stderr)
+            print(f"{verdict}: {path} {change} {option}: {reason[1] if reason else ''}")
+        elif option == "keep=none" and not DECLARATION.search(text):
+            counts.update(before=mentions(text, source), after=mentions(done.stdout, source))
+    counts[next(v for v in ("fault", "refused", "accepted") if v in verdicts)] += 1
+    return counts
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--change", action="append", metavar="FROM:TO")
+    parser.add_argument("--options", action="append", help="also try these options of the pass")
+    args = parser.parse_args()
+
+    totals = {change: Counter[str]() for change in args.change or CHANGES}
+    options = ["", "keep=none", *(args.options or [])]
+    for path in sorted(p for folder in args.folders for p in folder.rglob("*.mlir")):
+        printed = run(path.read_text(errors="replace"))
+        if printed.returncode or run(printed.stdout).stdout != printed.stdout:
+            continue
+        for change, total in totals.items():
+            if mentions(printed.stdout, change.split(":")[0]):
+                total.update(measure(path, printed.stdout, change, options))
+
+    print("| Change | Files | Accepted | Faults | Mentions gone |\n|---|--:|--:|--:|--:|")
+    for change, t in totals.items():
+        gone = f"{1 - t['after'] / t['before']:.1%}" if t["before"] else "-"
+        cells = [change.replace(":", " to "), t["files"], t["accepted"], t["fault"], gone]
+        print("| " + " | ".join(map(str, cells)) + " |")
+    return int(any(total["fault"] for total in totals.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
