@@ -171,7 +171,7 @@ static bool keepsElementType(MlirOperation op) {
 MlirLogicalResult dtypeLowerCast(Builder *b, MlirOperation op) {
   const DtypeOp *rule = ruleOf(b, op);
   MlirValue x = operandOf(op, 0);
-  if (dtypeSpecCastIsView(&rule->operands[0], &rule->result))
+  if (dtypeOpIsView(rule))
     return replaceOp(b, op, dtypeBuildShapeCast(b, op, x, resultTypeOf(op)));
   if (mlirTypeIsATensor(typeOf(x)) && keepsElementType(op) && !rule->saturate)
     return dtypeReplaceWithTensor(b, op, x);

@@ -128,6 +128,13 @@ MlirLogicalResult dtypeLowerMatmul(Builder *b, MlirOperation op);
 /// Returns `Source.lastUser`, or null. It must run before the IR changes.
 MlirOperation dtypeFindLastUser(MlirOperation op);
 
+/// Returns a static buffer on the stack, for use at `op`.
+MlirValue dtypeBuildScratch(Builder *b, MlirOperation op, MlirType type);
+
+/// Builds a loop along a dimension of `buffer`, enters it, and returns its
+/// index.
+MlirValue dtypeEnterLoop(Builder *b, MlirValue buffer, int dimension);
+
 /// Replaces `op` by a new image, of which `element` computes each texel.
 MlirLogicalResult dtypeLowerTexelwise(Builder *b, MlirOperation op,
                                       ElementBuilder element);

@@ -6,6 +6,8 @@
 
 #include "conversions/LowerToStd/Lower.h"
 
+#include "capi/Glue/Dialect.h"
+
 #include "dtype-c/Dialect.h"
 
 /// A larger buffer goes to the heap, if its last use is known.
@@ -17,13 +19,11 @@ enum { MaxStackBytes = 1 << 16 };
 
 /// Tells whether the user of a buffer is done with it when it ends.
 static bool borrows(MlirOperation user, DtypeAddressSpace space) {
-  DtypeOpcode code = dtypeOpcodeParse(nameOf(user));
-  if (code == DtypeOpCast) {
-    DtypeTypeSpec from = dtypeTypeGetSpec(typeOf(operandOf(user, 0)));
-    DtypeTypeSpec to = dtypeTypeGetSpec(resultTypeOf(user));
-    return !dtypeSpecCastIsView(&from, &to);
+  if (isA(user, "dtype.cast")) {
+    DtypeOp cast = dtypeOperationDescribe(user, &(DtypeTypeSpec){0});
+    return !dtypeOpIsView(&cast);
   }
-  if (code != DtypeNumOpcodes)
+  if (hasPrefix(user, "dtype."))
     return true;
   // A callee may free or keep what is on the heap, but only return the rest.
   for (intptr_t i = 0; i < numResults(user); ++i) {
@@ -76,15 +76,14 @@ static bool runsInSequence(MlirOperation op) {
 }
 
 /// Inside a loop, the stack would grow with every turn.
-static MlirValue allocateOnce(Builder *b, MlirOperation op) {
+MlirValue dtypeBuildScratch(Builder *b, MlirOperation op, MlirType type) {
   MlirOperation outer = op;
   while (runsInSequence(parentOf(outer)))
     outer = parentOf(outer);
   MlirRegion region = mlirBlockGetParentRegion(mlirOperationGetBlock(outer));
   mlirRewriterBaseSetInsertionPointToStart(b->rewriter,
                                            mlirRegionGetFirstBlock(region));
-  MlirValue buffer =
-      allocate(b, "memref.alloca", resultTypeOf(op), (Values){0});
+  MlirValue buffer = allocate(b, "memref.alloca", type, (Values){0});
   insertBefore(b, op);
   return buffer;
 }
@@ -114,7 +113,7 @@ MlirLogicalResult dtypeLowerAlloc(Builder *b, MlirOperation op) {
   else if (onStack && !sizes.size &&
            dtypeSpecCount(&memref) * dtypeKindGetSize(memref.kind) <=
                MaxStackBytes)
-    buffer = allocateOnce(b, op);
+    buffer = dtypeBuildScratch(b, op, resultTypeOf(op));
   else
     buffer = allocateOnHeap(b, op, sizes);
   dtypeBuildFill(b, dtypeBuildBits(b, elementOf(typeOf(buffer)), 0), buffer);
@@ -233,9 +232,9 @@ MlirLogicalResult dtypeLowerImageWrite(Builder *b, MlirOperation op) {
   return eraseOp(b, op);
 }
 
-/// Builds a loop along a side of `image`, enters it, and returns its index.
-static MlirValue enterLoop(Builder *b, MlirValue image, int side) {
-  MlirValue start = indexConstant(b, 0), end = dtypeBuildSize(b, image, side);
+MlirValue dtypeEnterLoop(Builder *b, MlirValue buffer, int dimension) {
+  MlirValue start = indexConstant(b, 0),
+            end = dtypeBuildSize(b, buffer, dimension);
   MlirOperation loop = dtypeBuild(
       b,
       (OpSpec){"scf.for", .operands = VALUES(start, end, indexConstant(b, 1)),
@@ -250,8 +249,8 @@ MlirLogicalResult dtypeLowerTexelwise(Builder *b, MlirOperation op,
                                       ElementBuilder element) {
   MlirValue image = allocateOnHeap(b, op, (Values){0});
   Texel at;
-  at.row = enterLoop(b, image, 0);
-  at.column = enterLoop(b, image, 1);
+  at.row = dtypeEnterLoop(b, image, 0);
+  at.column = dtypeEnterLoop(b, image, 1);
   MlirValue texels[MaxNestOperands];
   for (intptr_t i = 0; i < numOperands(op); ++i) {
     MlirValue x = operandOf(op, i);

@@ -153,6 +153,55 @@ static MlirValue transpose(Builder *b, MlirValue x) {
                         VALUES(x), ATTRS({"permutation", order}));
 }
 
+static MlirValue scratchFor(Builder *b, MlirOperation op, MlirType matrix) {
+  int64_t shape[] = {mlirShapedTypeGetDimSize(matrix, 0),
+                     mlirShapedTypeGetDimSize(matrix, 1)};
+  return dtypeBuildScratch(b, op,
+                           mlirMemRefTypeContiguousGet(elementOf(matrix), 2,
+                                                       shape,
+                                                       mlirAttributeGetNull()));
+}
+
+static MlirValue loadRow(Builder *b, MlirValue buffer, MlirValue row) {
+  int64_t lanes = mlirShapedTypeGetDimSize(typeOf(buffer), 1);
+  return buildValue(b, "vector.load",
+                    mlirVectorTypeGet(1, &lanes, elementOf(typeOf(buffer))),
+                    VALUES(buffer, row, indexConstant(b, 0)));
+}
+
+static void storeRow(Builder *b, MlirValue x, MlirValue buffer, MlirValue row) {
+  buildEffect(b, "vector.store", VALUES(x, buffer, row, indexConstant(b, 0)));
+}
+
+/// Returns a buffer with the product. A loop cannot index the rows of a vector.
+static MlirValue multiplyInLoop(Builder *b, MlirOperation op, MlirValue x,
+                                MlirValue y) {
+  MlirValue rows = scratchFor(b, op, typeOf(x));
+  MlirValue product = scratchFor(b, op, resultTypeOf(op));
+  for (int64_t i = 0; i < mlirShapedTypeGetDimSize(typeOf(x), 0); ++i)
+    storeRow(b, extractAt(b, x, 1, &i), rows, indexConstant(b, i));
+  MlirValue row = dtypeEnterLoop(b, rows, 0);
+  storeRow(b, combineRows(b, op, loadRow(b, rows, row), y), product, row);
+  insertBefore(b, op);
+  return product;
+}
+
+static MlirValue multiplyMatrices(Builder *b, MlirOperation op, MlirValue x,
+                                  MlirValue y) {
+  // LLVM takes very long over thousands of unrolled steps.
+  enum { MaxUnrolledSteps = 64 };
+  int64_t rows = mlirShapedTypeGetDimSize(typeOf(x), 0);
+  bool loops = rows * mlirShapedTypeGetDimSize(typeOf(x), 1) > MaxUnrolledSteps;
+  MlirValue product = loops ? multiplyInLoop(b, op, x, y) : (MlirValue){NULL};
+  MlirValue result = dtypeBuildBits(b, resultTypeOf(op), 0);
+  for (int64_t i = 0; i < rows; ++i) {
+    MlirValue row = loops ? loadRow(b, product, indexConstant(b, i))
+                          : combineRows(b, op, extractAt(b, x, 1, &i), y);
+    result = insertAt(b, row, result, 1, &i);
+  }
+  return result;
+}
+
 /// vector.contract would do this with fused multiply-adds, which round less.
 static MlirValue multiplyVectors(Builder *b, MlirOperation op) {
   // Read by rows, columns are the transpose, and (AB)' is B'A'.
@@ -167,11 +216,7 @@ static MlirValue multiplyVectors(Builder *b, MlirOperation op) {
     return combineRows(b, op, x, y);
   if (yIsFlat)
     return combineRows(b, op, y, transpose(b, x));
-  MlirValue result = dtypeBuildBits(b, resultTypeOf(op), 0);
-  for (int64_t i = 0; i < mlirShapedTypeGetDimSize(typeOf(x), 0); ++i)
-    result = insertAt(b, combineRows(b, op, extractAt(b, x, 1, &i), y), result,
-                      1, &i);
-  return result;
+  return multiplyMatrices(b, op, x, y);
 }
 
 MlirLogicalResult dtypeLowerMatmul(Builder *b, MlirOperation op) {

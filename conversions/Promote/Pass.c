@@ -132,6 +132,10 @@ static void rewrite(Graph *graph, MlirOperation root) {
 
 static MlirLogicalResult promoteGraph(Graph *graph, MlirOperation root) {
   dtypeGraphBuild(graph, root);
+  if (graph->ops.size && !isRegistered(graph->ops.items[0]))
+    return dtypeError(
+        locOf(graph->ops.items[0]),
+        "the dtype dialect was not registered when this op was made");
   if (graph->functions.size &&
       mlirOperationEqual(graph->functions.items[0]->op, root))
     return dtypeError(locOf(root), "cannot infer a signature apart from its "

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Functions, and the symbol tables that name them.
+// Functions, the symbol tables that name them, and other traits of ops.
 
 #ifndef DTYPE_CONVERSIONS_SUPPORT_SYMBOLS_H
 #define DTYPE_CONVERSIONS_SUPPORT_SYMBOLS_H
@@ -8,6 +8,10 @@
 #include "capi/Glue/Operations.h"
 #include "conversions/Support/IR.h"
 #include "conversions/Support/Map.h"
+
+static inline bool isRegistered(MlirOperation op) {
+  return dtypeOperationGetTraits(op) & DtypeTraitRegistered;
+}
 
 static inline bool isSymbolTable(MlirOperation op) {
   return dtypeOperationGetTraits(op) & DtypeTraitSymbolTable;

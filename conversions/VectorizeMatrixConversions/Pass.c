@@ -164,6 +164,8 @@ static bool wantsHelper(const Vectorizer *v, MlirOperation cast) {
 }
 
 static MlirLogicalResult splitCast(Builder *b, MlirOperation op) {
+  if (!isRegistered(op))
+    return failure();
   MlirValue x = operandOf(op, 0);
   MlirType from = typeOf(x), to = typeOf(resultOf(op, 0));
   if (!isMatrix(from) || !isMatrix(to))

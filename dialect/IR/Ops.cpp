@@ -167,6 +167,8 @@ struct Literals {
     DtypeLiteral &number = numbers.emplace_back();
     number.negative = succeeded(parser.parseOptionalMinus());
     SMLoc loc = parser.getCurrentLocation();
+    if (*loc.getPointer() == '-')
+      return parser.emitError(loc, "expected a number");
     APInt integer;
     if (!parser.parseOptionalInteger(integer).has_value()) {
       number.syntax = DtypeLiteralFloat;

@@ -289,10 +289,16 @@ static bool mayBeBuffer(const DtypeTypeSpec *type) {
   return !dtypeSpecIsValue(type);
 }
 
-static bool isView(const DtypeOp *op) {
-  return op->code == DtypeOpCast &&
-         (op->result.form == DtypeFormUnknown ||
-          dtypeSpecCastIsView(&op->operands[0], &op->result));
+bool dtypeOpIsView(const DtypeOp *op) {
+  if (op->code != DtypeOpCast)
+    return false;
+  const DtypeTypeSpec *from = &op->operands[0], *to = &op->result;
+  bool clampsTexels =
+      op->saturate && from->form != DtypeFormMemRef &&
+      to->form != DtypeFormMemRef &&
+      (from->form == DtypeFormImage || to->form == DtypeFormImage);
+  return !clampsTexels &&
+         (to->form == DtypeFormUnknown || dtypeSpecCastIsView(from, to));
 }
 
 bool dtypeOpMayWrite(const DtypeOp *op, size_t operand) {
@@ -300,17 +306,17 @@ bool dtypeOpMayWrite(const DtypeOp *op, size_t operand) {
 }
 
 bool dtypeOpMayRead(const DtypeOp *op, size_t operand) {
-  return mayBeBuffer(&op->operands[operand]) && !isView(op) &&
+  return mayBeBuffer(&op->operands[operand]) && !dtypeOpIsView(op) &&
          !dtypeOpMayWrite(op, operand);
 }
 
 bool dtypeOpMayAllocate(const DtypeOp *op) {
   if (op->result.form == DtypeFormUnknown)
-    return dtypeOpcodeIsElementwise(op->code) &&
+    return (dtypeOpcodeIsElementwise(op->code) || op->saturate) &&
            (hasOperandOfForm(op, DtypeFormImage) ||
             hasOperandOfForm(op, DtypeFormUnknown));
   return op->code == DtypeOpAlloc ||
-         (op->result.form == DtypeFormImage && !isView(op));
+         (op->result.form == DtypeFormImage && !dtypeOpIsView(op));
 }
 
 bool dtypeOpIsSpeculatable(const DtypeOp *op) {

@@ -99,6 +99,9 @@ bool dtypeOpReduces(const DtypeOp *op, int axis);
 /// Tells whether a `matmul` indexes its operands by column first.
 bool dtypeOpIsColumnMajor(const DtypeOp *op);
 
+/// Tells whether the op is a cast that only renames a buffer.
+bool dtypeOpIsView(const DtypeOp *op);
+
 bool dtypeOpMayRead(const DtypeOp *op, size_t operand);
 bool dtypeOpMayWrite(const DtypeOp *op, size_t operand);
 bool dtypeOpMayAllocate(const DtypeOp *op);

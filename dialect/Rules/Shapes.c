@@ -164,8 +164,8 @@ static bool inferConstruct(const DtypeOp *op, DtypeTypeSpec *result,
     DtypeTypeSpec part = valueAt(op, i);
     int64_t lanes = dtypeSpecCount(&part);
     if (part.form != DtypeFormScalar &&
-        (part.form != DtypeFormVector || part.rank != 1 ||
-         lanes > DtypeMaxLanes || result->form == DtypeFormTensor))
+        (part.form != DtypeFormVector || part.rank != 1 || lanes > INT32_MAX ||
+         result->form == DtypeFormTensor))
       return dtypeRefuse(why, "cannot use %s as a part",
                          dtypeSpecPhrase(&part).text);
     if (result->rank > 1 && run && count % run + lanes > run)
@@ -229,6 +229,9 @@ bool dtypeOpInferShape(const DtypeOp *op, DtypeTypeSpec *result,
     return (dtypeSpecIsValue(result) && dtypeSpecIsStatic(result)) ||
            dtypeRefuse(why, "must give a value of a static shape");
   case DtypeOpCast:
+    if (op->saturate && dtypeOpIsView(op) &&
+        op->result.form != DtypeFormUnknown)
+      return dtypeRefuse(why, "cannot saturate a view, which converts nothing");
     *result =
         op->result.form == DtypeFormUnknown ? op->operands[0] : op->result;
     return dtypeSpecCanCast(&op->operands[0], &op->result, why);

@@ -436,3 +436,16 @@ func.func @f(%a: !dtype.vector<4xf32>, %b: !dtype.ptr<f32, global>) {
 
 // expected-error @+1 {{must give a value of a static shape}}
 %0 = "dtype.constant"() <{value = 1 : i8}> : () -> !dtype.ptr<i8, global>
+
+// -----
+
+// expected-error @+1 {{expected a number}}
+%0 = dtype.constant --5 : i8
+
+// -----
+
+func.func @f(%a: memref<?xf32>) {
+  // expected-error @+1 {{cannot saturate a view, which converts nothing}}
+  %0 = dtype.cast saturate %a : memref<?xf32> to !dtype.ptr<f32, global>
+  return
+}

@@ -90,3 +90,10 @@ func.func @texelwise(%a: !half, %b: !dtype.image<1x2xf32>, %mask: vector<4xi1>)
   %4 = dtype.cast saturate %3 : !dtype.unknown to !half
   return %1, %2, %4 : !dtype.unknown, !dtype.unknown, !half
 }
+
+// RUN: %{run} clamp inf | FileCheck %s --check-prefix=CLAMP
+// CLAMP: [65504, 65504, 65504, 65504]
+func.func @clamp(%a: !half) -> !half {
+  %0 = dtype.cast saturate %a : !half to !half
+  return %0 : !half
+}

@@ -71,7 +71,7 @@ BATCHED = [([5, 2, 3], [3]), ([3], [5, 3, 4]), ([1, 2, 3], [5, 3, 4]), ([2, 1, 2
 for left, right in PLAIN + BATCHED * 2 + [([2, 0], [0, 2])]:
     (a, x), (b, y) = array(left, "i8"), array(right, "u8")
     expect("i32", x @ y, "matmul {}, {}", a, b)
-for left, right in PLAIN:
+for left, right in PLAIN + [([10, 7], [7, 10])]:
     (a, x), (b, y) = array(left, "i8", "builtin"), array(right, "f16", "builtin")
     expect("f32", x @ y, "matmul {}, {}", a, b)
     # A matrix is stored column by column.

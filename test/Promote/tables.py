@@ -25,22 +25,22 @@ def read(name):
         return list(csv.DictReader(file))
 
 
-def promoted(lattice, cases):
-    """The kind that the pass infers for each tuple of kinds, or "-"."""
-    chunks = []
-    for kinds in cases:
-        types = [f"!dtype.scalar<{kind}>" for kind in kinds]
-        names = [f"%x{i}" for i in range(len(kinds))]
-        op = f"{'add' if len(kinds) == 2 else 'construct'} {', '.join(names)}"
-        chunks.append(
-            f"func.func @f({', '.join(f'{n}: {t}' for n, t in zip(names, types))}) {{"
-            f" %r = dtype.{op} : ({', '.join(types)}) -> !dtype.unknown return }}"
-        )
-    command = ["dtype-opt", "--split-input-file", f"--dtype-promote=lattice={lattice}"]
-    done = subprocess.run(command, input="\n// -----\n".join(chunks).encode(), capture_output=True)
-    outputs = done.stdout.decode().split("// -----")
-    found = [re.search(r"-> !dtype\.\w+<(?:3x)?(\w+)>", output) for output in outputs]
-    return [match[1] if match else "-" for match in found]
+def check_pass(lattice, table):
+    """Pairs meet in an add, and triples in a construct. Each refusal must be an error."""
+    for refused in False, True:
+        cases = {kinds: kind for kinds, kind in table.items() if (kind == "-") == refused}
+        lines = [f"%{kind} = dtype.constant 0 : !dtype.scalar<{kind}>" for kind in KINDS]
+        for kinds in cases:
+            lines.append(
+                f"dtype.{'add' if len(kinds) == 2 else 'construct'} %{', %'.join(kinds)}"
+                f" : (!dtype.scalar<{'>, !dtype.scalar<'.join(kinds)}>) -> !dtype.unknown"
+            )
+        command = ["dtype-opt", f"--dtype-promote=lattice={lattice}"]
+        done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)
+        if refused:
+            assert done.stderr.count(f"error: the {lattice} lattice has no common") == len(cases)
+        else:
+            assert re.findall(r"-> !dtype\.\w+<(?:3x)?(\w+)>", done.stdout) == [*cases.values()]
 
 
 for lattice in "svod", "jax", "numpy", "torch":
@@ -50,7 +50,7 @@ for lattice in "svod", "jax", "numpy", "torch":
             orders = itertools.permutations([row["a"], row["b"], row["c"]])
             table.update(dict.fromkeys(orders, row["result"]))
     assert [rules.join(lattice, *kinds) for kinds in table] == list(table.values()), lattice
-    assert promoted(lattice, table) == list(table.values()), lattice
+    check_pass(lattice, table)
 
     # Every other triple is what folding pairs gives, where that gives anything.
     for a, b, c in itertools.product(KINDS, repeat=3):

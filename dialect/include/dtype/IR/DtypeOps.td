@@ -87,7 +87,8 @@ def Dtype_CastOp : Dtype_ValueOp<"cast", "Converts a value to another type"> {
     The shapes must be the same, but a scalar fills any static shape, and a
     tensor may gain or lose static sizes. A cast between a memref and the
     pointer or image that lowers to it is a view of the same memory. So is one
-    that changes only the length or the lanes of a pointer.
+    that changes only the length or the lanes of a pointer, and one that leaves
+    an image's type as it is and does not saturate.
 
     ```mlir
     %x = arith.constant 500.0 : f32
