@@ -31,6 +31,8 @@ for name in "HOME", "CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER":
         config.environment[name] = os.environ[name]
 config.environment["PYTHONPATH"] = f"{config.test_source_root}/Inputs"
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+if llvm_prefix == "/usr/lib/llvm-22":
+    config.available_features.add("debian-mlir")
 
 libraries = f"{config.binary_dir}/lib"
 includes = f"-I{config.source_dir}/capi/include -isystem {config.mlir_include_dir}"
@@ -38,6 +40,7 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%source", config.source_dir),
     ("%build", config.binary_dir),
+    ("%mlir_include", config.mlir_include_dir),
     ("%examples", f"{config.source_dir}/examples"),
     ("%inputs", f"{config.test_source_root}/Inputs"),
     # Builds a C client: %cc %s %libdtype -o %t

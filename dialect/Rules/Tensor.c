@@ -182,7 +182,7 @@ static void castContiguous(DtypeTensor *target, const DtypeTensor *source,
       saturate ? DtypeOverflowSaturate : DtypeOverflowDefault;
   size_t count = dtypeTensorGetNumElements(source);
   size_t inSize = dtypeFormatGetSize(from), outSize = dtypeFormatGetSize(to);
-  size_t numPatterns = inSize <= 2 ? 1 << 8 * inSize : SIZE_MAX;
+  size_t numPatterns = inSize <= 2 ? (size_t)1 << 8 * inSize : SIZE_MAX;
   uint64_t *table =
       count > numPatterns ? malloc(numPatterns * sizeof *table) : NULL;
   if (!table) {

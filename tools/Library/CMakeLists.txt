@@ -10,6 +10,7 @@ target_link_libraries(dtype-mlir INTERFACE
   -Wl,--start-group,${mlir_c_api_group},--end-group
   ${mlir_library} ${llvm_library})
 target_compile_options(dtype-mlir INTERFACE ${dtype_rtti_flag})
+target_compile_features(dtype-mlir INTERFACE cxx_std_17)
 
 # dtype::dtype exports our C API and MLIR's, and is also the plugin.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -37,7 +37,7 @@ configure_file(dtype.pc.in dtype.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/dtype.pc
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-# cpack. dpkg-shlibdeps finds the libraries; ours include MLIR's headers too.
+# cpack. The package needs the -dev ones since our headers include MLIR's.
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The dtype project")
@@ -45,7 +45,8 @@ if(PROJECT_IS_TOP_LEVEL)
     "Changes the precision of MLIR programs, and measures the error and the gain.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libmlir-22-dev, llvm-22-dev")
+  set(depends libc6 libgcc-s1 libstdc++6 libllvm22
+    "libmlir-22 (>= 1:${LLVM_PACKAGE_VERSION}~)" libmlir-22-dev llvm-22-dev)
+  list(JOIN depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
   include(CPack)
 endif()
