@@ -52,7 +52,8 @@ if(DTYPE_SANITIZE)
   set(dtype_sanitizer_flags -fsanitize=address,undefined
     -fno-sanitize=function,vptr -fno-sanitize-recover=all
     -fno-omit-frame-pointer -gline-tables-only)
-  add_compile_options(${dtype_sanitizer_flags})
+  # The fuzz targets among the tests are then guided through the library, too.
+  add_compile_options(${dtype_sanitizer_flags} -fsanitize=fuzzer-no-link)
   add_link_options(${dtype_sanitizer_flags})
 endif()
 
