@@ -30,7 +30,7 @@ assert "mlirContextCreate" in exported
 assert all(name.startswith("mlir") for name in exported - ours), exported - ours
 
 headers = [*include.glob("dtype-c/*.h"), *include.glob("dtype-c/Rules/*.h")]
-declared = re.findall(r"_EXPORTED\s[^;(]*?(\w+)\([^_]", "".join(h.read_text() for h in headers))
+declared = re.findall(r"_EXPORTED\s[^;(]*?\b([a-z]\w+)\(", "".join(h.read_text() for h in headers))
 assert len(declared) > 50 and not set(declared) - ours, set(declared) - ours
 
 # The static library has no MLIR in it, and takes no C name that a host might use.
