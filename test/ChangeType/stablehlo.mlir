@@ -65,3 +65,22 @@ func.func @loop(%x: tensor<f32>, %go: tensor<i1>) -> tensor<f32> {
   }) : (tensor<f32>, tensor<f32>) -> (tensor<f32>, tensor<f32>)
   return %r#0 : tensor<f32>
 }
+
+// Width passes through JAX's helpers, and starts where a mask of f64 is converted.
+// CHECK-LABEL: private @where({{.*}}: tensor<f32>, %arg2: tensor<f64>) -> tensor<f32>
+func.func private @where(%c: tensor<i1>, %x: tensor<f32>, %fill: tensor<f64>) -> tensor<f32> {
+  %y = "stablehlo.convert"(%fill) : (tensor<f64>) -> tensor<f32>
+  %r = "stablehlo.select"(%c, %x, %y) : (tensor<i1>, tensor<f32>, tensor<f32>) -> tensor<f32>
+  return %r : tensor<f32>
+}
+
+// CHECK-LABEL: @masked({{.*}}: tensor<f16>, %arg2: tensor<f64>) -> (tensor<f16>, tensor<f16>)
+// CHECK: "stablehlo.subtract"{{.*}} -> tensor<f32>
+// CHECK: "stablehlo.convert"(%arg0) : (tensor<i1>) -> tensor<f16>
+func.func @masked(%c: tensor<i1>, %x: tensor<f32>, %fill: tensor<f64>) -> (tensor<f32>, tensor<f32>) {
+  %e = "stablehlo.exponential"(%x) : (tensor<f32>) -> tensor<f32>
+  %m = func.call @where(%c, %e, %fill) : (tensor<i1>, tensor<f32>, tensor<f64>) -> tensor<f32>
+  %d = "stablehlo.subtract"(%m, %m) : (tensor<f32>, tensor<f32>) -> tensor<f32>
+  %flag = "stablehlo.convert"(%c) : (tensor<i1>) -> tensor<f32>
+  return %d, %flag : tensor<f32>, tensor<f32>
+}

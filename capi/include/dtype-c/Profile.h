@@ -73,7 +73,10 @@ enum {
   /// No cast may be put into its regions.
   DtypeOpSealed = 1 << 5,
   /// A type attribute names its accumulator, which never narrows.
-  DtypeOpNamesAccumulator = 1 << 6
+  DtypeOpNamesAccumulator = 1 << 6,
+  /// A cast that is wide under `keep=range` if it may be given a value that the
+  /// target cannot hold, such as a position or a mask from another type.
+  DtypeOpGuardsRange = 1 << 7
 };
 
 /// One row of a profile.
@@ -99,6 +102,10 @@ typedef struct DtypeProfile {
   /// have no type or symbol in an attribute outside `data`. Without this
   /// promise each op is first tried with its new types.
   bool acceptsAnyType;
+  /// The dialect's compiler inlines private functions. So in a program that
+  /// uses it, a wide value is not narrowed for a call to one, or a return from
+  /// one.
+  bool inlinesCalls;
   /// Builds a cast at the rewriter's insertion point.
   MlirValue (*buildCast)(MlirRewriterBase rewriter, MlirLocation loc,
                          MlirValue value, MlirType type, void *userData);

@@ -173,7 +173,12 @@ static void keepRange(Plan *plan, const Site *site) {
       dtypeKeepWide(plan, op, ReasonRange);
   } else if (dtypeIsCheap(plan, result)) {
     MlirValue source = site->role == DtypeRoleCast ? operandOf(op, 0) : result;
-    if (!dtypeScalarsFit(scalarsBehind(plan, source), pair->toFormat))
+    Scalars known = scalarsBehind(plan, source);
+    bool mayMisfit =
+        !known.size && (site->info->flags & DtypeOpGuardsRange) &&
+        !dtypeFormatHolds(pair->toFormat,
+                          dtypeFormatOf(elementOf(typeOf(source))));
+    if (mayMisfit || !dtypeScalarsFit(known, pair->toFormat))
       keepUsers(plan, result);
   }
 }

@@ -120,6 +120,15 @@ static bool continuesWith(Plan *plan, MlirOperation op, MlirOpOperand use) {
           !mlirTypeIsAUnrankedTensor(result->from));
 }
 
+/// Tells whether `op` is a function that will be inlined, or a call to one.
+static bool isInlined(Plan *plan, MlirOperation op) {
+  if (!plan->program->inlinesCalls)
+    return false;
+  if (!hasTrait(plan->program, op, DtypeTraitFunction))
+    op = dtypeCalleeOf(plan->program, op);
+  return op.ptr && !dtypeIsPublic(op) && !dtypeMapGet(&plan->fences, op.ptr);
+}
+
 void dtypeSpread(Plan *plan, MlirOpOperand use, Reason reason) {
   MlirOperation user = mlirOpOperandGetOwner(use);
   MlirOperation op = dtypeUnitOf(plan->program, user);
@@ -131,7 +140,8 @@ void dtypeSpread(Plan *plan, MlirOpOperand use, Reason reason) {
   if (follows && continuesWith(plan, op, use))
     dtypeKeepWide(plan, op, reason);
   bool keepsUse =
-      isCast || (role == DtypeRoleChoice && !mlirOperationEqual(user, op)) ||
+      isCast || isInlined(plan, op) ||
+      (role == DtypeRoleChoice && !mlirOperationEqual(user, op)) ||
       (role == DtypeRoleStructured && spreadsIntoStructured(plan, op, use));
   if (keepsUse)
     dtypeKeep(plan, dtypeUseNode(&plan->graph, use), FateWide, reason);

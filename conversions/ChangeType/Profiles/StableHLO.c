@@ -47,8 +47,10 @@ static bool allowsType(MlirType type, void *unused) {
   return mlirTypeIsAF32(part) || mlirTypeIsAF64(part);
 }
 
+// JAX makes private functions of its own helpers, such as `where` and `var`. To
+// narrow there would overflow masks and variances that the user never sees.
 #define XLA                                                                    \
-  .buildCast = dtypeBuildNamedCast, .canCast = canCast,                        \
+  .inlinesCalls = true, .buildCast = dtypeBuildNamedCast, .canCast = canCast,  \
   .allowsType = allowsType, .userData = "stablehlo.convert"
 
 // clang-format off
@@ -56,7 +58,7 @@ const DtypeProfile dtypeStablehloProfiles[] = {
     {"stablehlo", XLA, ROWS(
         {"constant", DtypeRoleConstant, .data = "value"},
         {"iota dynamic_iota", DtypeRoleIota},
-        {"convert", DtypeRoleCast},
+        {"convert", DtypeRoleCast, DtypeOpGuardsRange},
         {"add subtract", DtypeRoleSum},
         {"multiply", DtypeRoleProduct},
         {"compare select maximum minimum clamp sort", DtypeRoleSelection},

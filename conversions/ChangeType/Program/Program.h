@@ -53,6 +53,8 @@ typedef struct Program {
   LIST(MlirOperation) functions;
   /// The profiles of the ops that are sites.
   Profiles profiles;
+  /// One of them says that private functions are inlined.
+  bool inlinesCalls;
   /// `OpInfo` by name, `Symbol` by op, and symbol tables by op.
   Map infos, symbols, tables;
   LIST(MlirSymbolTable) ownedTables;

@@ -66,6 +66,7 @@ static void noteProfile(Program *program, const DtypeProfile *profile) {
     if (program->profiles.items[i] == profile)
       return;
   PUSH(program->arena, program->profiles, profile);
+  program->inlinesCalls |= profile->inlinesCalls;
 }
 
 /// `around` gives what the op inherits from those that enclose it.
