@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Forwards to LLVM's JSON and file output.
+// Forwards to LLVM's JSON output.
 
 #include "capi/Glue/Output.h"
 
@@ -15,17 +15,4 @@ void dtypeJsonQuote(MlirStringRef text, MlirStringCallback callback,
   llvm::StringRef s = unwrap(text);
   CallbackOstream(callback, userData) << llvm::json::Value(
       llvm::json::isUTF8(s) ? s.str() : llvm::json::fixUTF8(s));
-}
-
-MlirLogicalResult dtypeWriteFile(MlirStringRef path, MlirStringRef content,
-                                 MlirStringCallback callback, void *userData) {
-  llvm::Error error =
-      llvm::writeToOutput(unwrap(path), [&](llvm::raw_ostream &os) {
-        os << unwrap(content);
-        return llvm::Error::success();
-      });
-  if (!error)
-    return mlirLogicalResultSuccess();
-  CallbackOstream(callback, userData) << llvm::toString(std::move(error));
-  return mlirLogicalResultFailure();
 }

@@ -15,11 +15,6 @@ extern "C" {
 void dtypeJsonQuote(MlirStringRef text, MlirStringCallback callback,
                     void *userData);
 
-/// Replaces the file at `path` in one step. The reason for a failure goes to
-/// `callback`.
-MlirLogicalResult dtypeWriteFile(MlirStringRef path, MlirStringRef content,
-                                 MlirStringCallback callback, void *userData);
-
 #ifdef __cplusplus
 }
 #endif

@@ -4,12 +4,13 @@
 
 #include "conversions/Support/Pass.h"
 
-#include "capi/Glue/Output.h"
 #include "conversions/ChangeType/ChangeType.h"
 #include "conversions/Support/Diagnostics.h"
 #include "conversions/Support/IR.h"
+#include "conversions/Support/OutputFile.h"
 #include "conversions/Support/Text.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 enum { From, To, Keep, Boundary, Constants, Only, Skip, Report };
@@ -128,11 +129,11 @@ static MlirLogicalResult parseOptions(Arena *arena, MlirLocation loc,
 
 static MlirLogicalResult writeReport(MlirLocation loc, MlirStringRef path,
                                      MlirStringRef report) {
-  Label reason = {""};
   if (mlirStringRefEqual(path, str("-")))
     fputs(report.data, stderr);
-  else if (failed(dtypeWriteFile(path, report, dtypeLabelAppend, &reason)))
-    return dtypeError(loc, "cannot write the report: %s", reason.text);
+  else if (!dtypeWriteFile(path.data, report.data))
+    return dtypeError(loc, "cannot write the report: '%s': %s", path.data,
+                      strerror(errno));
   return success();
 }
 

@@ -90,3 +90,13 @@ void dtypeOutputFileDiscard(OutputFile *file) {
   *file = (OutputFile){.descriptor = -1};
   errno = reason;
 }
+
+bool dtypeWriteFile(const char *path, const char *text) {
+  OutputFile file;
+  if (!dtypeOutputFileOpen(&file, path))
+    return false;
+  if (dprintf(file.descriptor, "%s", text) >= 0)
+    return dtypeOutputFileCommit(&file);
+  dtypeOutputFileDiscard(&file);
+  return false;
+}

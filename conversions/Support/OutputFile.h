@@ -24,4 +24,7 @@ bool dtypeOutputFileCommit(OutputFile *file);
 /// Closes and removes the temporary file. `errno` stays as it is.
 void dtypeOutputFileDiscard(OutputFile *file);
 
+/// All of the above, for a whole text.
+bool dtypeWriteFile(const char *path, const char *text);
+
 #endif // DTYPE_CONVERSIONS_SUPPORT_OUTPUTFILE_H

@@ -88,6 +88,8 @@ def test_pipe():
     reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
     run("dtype-opt", "-o", "pipe", text=GOOD)
     assert os.read(reader, 1000) == run("dtype-opt", text=GOOD).stdout
+    run("dtype-opt", f"{CHANGE} report=pipe", text=GOOD)
+    assert b'"changed"' in os.read(reader, 1000)
 
 
 test_line_ends_and_marks()

@@ -18,5 +18,6 @@ add_executable(dtype-run
   Support.c
   TextReport.c
   Version.c
+  ${PROJECT_SOURCE_DIR}/conversions/Support/OutputFile.c
 )
 target_link_libraries(dtype-run PRIVATE dtype LLVM m ${CMAKE_DL_LIBS})

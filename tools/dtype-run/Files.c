@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// An output is written beside its target and then renamed, which is atomic.
+// Outputs stay pending until all of them are written.
 
 #include "tools/dtype-run/Files.h"
 
+#include "conversions/Support/OutputFile.h"
 #include "tools/dtype-run/Support.h"
 
 #include "llvm-c/Core.h"
@@ -11,7 +12,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 LLVMMemoryBufferRef readFile(const char *path) {
@@ -26,58 +26,37 @@ LLVMMemoryBufferRef readFile(const char *path) {
 
 typedef struct Pending {
   struct Pending *next;
-  FILE *file;
   char *path;
-  /// Null for a device or a pipe, which is written directly.
-  char *temporary;
+  OutputFile file;
+  /// Has a descriptor of its own.
+  FILE *stream;
 } Pending;
 
 static Pending *pending;
 
-static void removeTemporaries(void) {
+static void discardOutputs(void) {
   for (Pending *output = pending; output; output = output->next)
-    if (output->temporary)
-      unlink(output->temporary);
+    dtypeOutputFileDiscard(&output->file);
 }
 
 static _Noreturn void cannotWrite(const char *path) {
   fatal("cannot write %s: %s", path, strerror(errno));
 }
 
-static mode_t modeOfNewFile(void) {
-  mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
-}
-
 FILE *openOutput(const char *path) {
   if (strcmp(path, "-") == 0)
     return stdout;
   if (!pending)
-    atexit(removeTemporaries);
+    atexit(discardOutputs);
   Pending *output = ALLOCATE(Pending, 1);
+  output->path = checked(strdup(path));
   output->next = pending;
   pending = output;
-
-  struct stat old;
-  bool exists = stat(path, &old) == 0;
-  bool isSpecial = exists && !S_ISREG(old.st_mode);
-  // A symbolic link stays, and the file behind it is replaced.
-  output->path = exists && !isSpecial ? realpath(path, NULL) : strdup(path);
-  if (!output->path || (exists && access(path, W_OK) != 0))
+  if (dtypeOutputFileOpen(&output->file, path))
+    output->stream = fdopen(dup(output->file.descriptor), "wb");
+  if (!output->stream)
     cannotWrite(path);
-  if (isSpecial) {
-    output->file = fopen(path, "wb");
-  } else {
-    output->temporary = formatText("%s.XXXXXX", output->path);
-    int descriptor = mkstemp(output->temporary);
-    if (descriptor >= 0 &&
-        fchmod(descriptor, exists ? old.st_mode & 0777 : modeOfNewFile()) == 0)
-      output->file = fdopen(descriptor, "wb");
-  }
-  if (!output->file)
-    cannotWrite(path);
-  return output->file;
+  return output->stream;
 }
 
 void flushStandardOutput(void) {
@@ -88,14 +67,13 @@ void flushStandardOutput(void) {
 void commitOutputs(void) {
   flushStandardOutput();
   for (Pending *output = pending; output; output = output->next)
-    if (ferror(output->file) || fclose(output->file) != 0)
+    if (ferror(output->stream) || fclose(output->stream) != 0)
       cannotWrite(output->path);
   while (pending) {
     Pending *output = pending;
-    if (output->temporary && rename(output->temporary, output->path) != 0)
+    if (!dtypeOutputFileCommit(&output->file))
       cannotWrite(output->path);
     pending = output->next;
-    free(output->temporary);
     free(output->path);
     free(output);
   }
