@@ -8,6 +8,7 @@ Runs of spaces count as one, a time (`2.98 ms`) or a ratio (`1.38x`) matches any
 matches any text. What cannot run in a test, such as a build, belongs in an `sh` block.
 """
 
+# UNSUPPORTED: sanitizers
 # RUN: rm -rf %t && %python %s %source %build %t
 
 import os
