@@ -106,3 +106,47 @@ func.func @rejected(%x: f32, %image: !dtype.image<4x4xf32>, %i: index) -> (f32, 
   %texel = dtype.image_read %image[%i, %i] : (!dtype.image<4x4xf32>, index, index) -> vector<4xf32>
   return %z, %texel : f32, vector<4xf32>
 }
+
+// -----
+
+llvm.func @printf(!llvm.ptr, ...) -> i32
+
+// CHECK-LABEL: @variadic(%arg0: !llvm.ptr, %arg1: bf16)
+// CHECK: llvm.fpext %arg1 : bf16 to f32
+// CHECK: llvm.call @printf{{.*}} : (!llvm.ptr, f32) -> i32
+llvm.func @variadic(%format: !llvm.ptr, %x: f32) {
+  %n = llvm.call @printf(%format, %x) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, f32) -> i32
+  llvm.return
+}
+
+// Its users reach their variable through a pointer.
+// CHECK: omp.declare_reduction @sum : f32
+omp.declare_reduction @sum : f32 init {
+^bb0(%x: f32):
+  omp.yield(%x : f32)
+} combiner {
+^bb0(%x: f32, %y: f32):
+  omp.yield(%y : f32)
+}
+
+// No cast may stand in such a function, so all that the kept op touches is kept.
+// CHECK: spirv.func @sealed(%arg0: f32, %arg1: bf16) -> f32
+spirv.module Logical GLSL450 {
+  spirv.func @sealed(%x: f32, %unused: f32) -> f32 "None" {
+    %y = spirv.GL.Exp %x : f32
+    spirv.ReturnValue %y : f32
+  }
+}
+
+// -----
+
+#ones = #sparse_tensor.encoding<{map = (i) -> (i : compressed), explicitVal = 1.0 : f32}>
+func.func private @outside(tensor<8xf32, #ones>)
+
+// An encoding changes with its tensor, so there can be no cast between the two.
+// CHECK: explicitVal = 1.000000e+00 : bf16
+// CHECK-LABEL: @encoded(%arg0: tensor<8xf32, #{{.*}}>, %arg1: tensor<8xbf16, #
+func.func @encoded(%t: tensor<8xf32, #ones>, %u: tensor<8xf32, #ones>) {
+  call @outside(%t) : (tensor<8xf32, #ones>) -> ()
+  return
+}

@@ -175,3 +175,15 @@ func.func @steps(%x: f32) -> f32 {
   }
   return %r : f32
 }
+
+// A mask that goes straight to memory is clamped: as -inf it would make a softmax NaN.
+// CHECK-LABEL: @stored_mask
+// CHECK: %[[LOWEST:.*]] = arith.constant -6.550400e+04 : f16
+// CHECK: arith.select %arg2, %arg0, %[[LOWEST]] : f16
+func.func @stored_mask(%x: f32, %m: memref<f32>, %c: i1) {
+  // expected-warning @+1 {{constant -1e+09 does not fit f16 and is clamped to -65504}}
+  %lowest = arith.constant -1.0e9 : f32
+  %masked = arith.select %c, %x, %lowest : f32
+  memref.store %masked, %m[] : memref<f32>
+  return
+}

@@ -13,8 +13,14 @@ sys.path.insert(0, str(Path(__file__).parent / "Inputs"))
 import generator  # noqa: E402
 
 CHANGES = {
-    "f32": ["to=f64", "to=f64 skip=f0,f3", "to=f16", "to=bf16 keep=none", "to=f16 boundary=keep",
-            "to=bf16 only=f1,f2,f5"],
+    "f32": [
+        "to=f64",
+        "to=f64 skip=f0,f3",
+        "to=f16",
+        "to=bf16 keep=none",
+        "to=f16 boundary=keep",
+        "to=bf16 only=f1,f2,f5",
+    ],
     "i32": ["to=i64", "to=i16", "to=i16 keep=none skip=f1"],
 }
 

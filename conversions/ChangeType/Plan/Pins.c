@@ -36,6 +36,13 @@ static bool hasFixedTypes(const Program *program) {
   return false;
 }
 
+/// No signature says how the callee reads such arguments.
+static bool isVariadicCall(Plan *plan, const Site *site) {
+  return (site->info->traits & DtypeTraitCall) &&
+         dtypeCallGetCallee(site->op).ptr &&
+         !dtypeCalleeOf(plan->program, site->op).ptr;
+}
+
 /// Widening repeats the sign, which an unsigned op would read as digits.
 static bool wouldMisreadSign(Plan *plan, const Site *site) {
   if (!(site->info->flags & DtypeOpUnsigned) ||
@@ -76,6 +83,9 @@ static void pinByNature(Plan *plan, const Site *site, bool checkTypes) {
     return;
   } else if (site->role == DtypeRoleBits) {
     dtypeKeepWhole(plan, op, FateWide, ReasonBits);
+  } else if (isVariadicCall(plan, site)) {
+    fence(plan, op);
+    dtypeKeepWhole(plan, op, FateWide, ReasonExternal);
   } else if (wouldMisreadSign(plan, site)) {
     dtypeKeep(plan, operandNode(&plan->graph, op, 0), FateKept, ReasonBits);
   } else if (!acceptsNewTypes(plan, site)) {

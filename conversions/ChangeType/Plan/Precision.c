@@ -146,6 +146,31 @@ static Scalars scalarsBehind(Plan *plan, MlirValue value) {
                 : (Scalars){0};
 }
 
+static bool isStore(Plan *plan, MlirOpOperand use) {
+  MlirOperation user = mlirOpOperandGetOwner(use),
+                op = dtypeUnitOf(plan->program, user);
+  DtypeRole role = dtypeRoleOf(plan->program, op);
+  return role == DtypeRoleStore || (role == DtypeRoleStructured &&
+                                    user.ptr != op.ptr && numResults(op) == 0);
+}
+
+/// Tells whether the op only puts a constant among other data: as padding, or
+/// by a choice that goes straight to memory. Kept wide, the constant would
+/// there become an infinity or a zero without a word; it is better clamped.
+static bool onlyStores(Plan *plan, MlirOperation op) {
+  op = dtypeUnitOf(plan->program, op);
+  DtypeRole role = dtypeRoleOf(plan->program, op);
+  if (role == DtypeRoleShape)
+    return !dtypeHasImplicitRegion(plan->program, op);
+  if (role != DtypeRoleSelection || numResults(op) != 1 ||
+      !changeOf(plan->program, resultOf(op, 0)))
+    return false;
+  FOR_EACH_USE (use, resultOf(op, 0))
+    if (!isStore(plan, use))
+      return false;
+  return true;
+}
+
 /// Makes the arithmetic wide that a constant reaches. The ops that only repeat
 /// the constant are left alone: they follow their own uses.
 static void keepUsers(Plan *plan, MlirValue constant) {
@@ -153,7 +178,7 @@ static void keepUsers(Plan *plan, MlirValue constant) {
     MlirOperation user = mlirOpOperandGetOwner(use);
     if (numResults(user) == 1 && dtypeIsCheap(plan, resultOf(user, 0)))
       keepUsers(plan, resultOf(user, 0));
-    else
+    else if (!onlyStores(plan, user))
       dtypeSpread(plan, use, ReasonRange);
   }
 }

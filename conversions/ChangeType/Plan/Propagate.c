@@ -53,9 +53,12 @@ bool dtypeIsCastable(Plan *plan, MlirValue value) {
   if (!changeOf(plan->program, value)->castable)
     return false;
   MlirOperation op = definingOp(value);
-  return mlirOperationIsNull(op) ||
-         (mlirOperationGetNumSuccessors(op) == 0 &&
-          !(dtypeOpInfo(plan->program, parentOf(op))->flags & DtypeOpSealed));
+  if (op.ptr && mlirOperationGetNumSuccessors(op))
+    return false;
+  MlirOperation around =
+      op.ptr ? parentOf(op)
+             : mlirBlockGetParentOperation(mlirBlockArgumentGetOwner(value));
+  return !(dtypeOpInfo(plan->program, around)->flags & DtypeOpSealed);
 }
 
 typedef struct PortCheck {

@@ -24,18 +24,20 @@ static Builder builderAt(MlirRewriterBase rewriter, MlirLocation loc) {
 }
 
 static MlirValue resize(Builder *b, const Resizers *ops, MlirValue x,
-                        MlirType element) {
+                        MlirType type) {
   DtypeFormat from = dtypeFormatOf(elementOf(typeOf(x)));
-  DtypeFormat to = dtypeFormatOf(element);
+  DtypeFormat to = dtypeFormatOf(elementOf(type));
   bool extends = from.width < to.width;
   if (from.family != DtypeFamilyFloat) {
     const char *extend = from.width == 1 ? ops->extendBool : ops->extendSigned;
-    return castTo(b, extends ? extend : ops->truncateInteger, x, element);
+    return buildValue(b, extends ? extend : ops->truncateInteger, type,
+                      VALUES(x));
   }
   // Floats that share a width are small, so f32 holds them exactly.
   if (from.width == to.width)
     x = castTo(b, ops->extendFloat, x, mlirF32TypeGet(b->context));
-  return castTo(b, extends ? ops->extendFloat : ops->truncateFloat, x, element);
+  return buildValue(b, extends ? ops->extendFloat : ops->truncateFloat, type,
+                    VALUES(x));
 }
 
 static bool isArithmetic(MlirType type) {
@@ -89,7 +91,7 @@ MlirValue dtypeBuildStandardCast(MlirRewriterBase rewriter, MlirLocation loc,
   if (mlirTypeIsAComplex(elementOf(type)))
     return castComplexTensor(&b, value, type);
   if (isArithmetic(typeOf(value)) && isArithmetic(type))
-    return resize(&b, &arithOps, value, elementOf(type));
+    return resize(&b, &arithOps, value, type);
   return buildValue(&b, "dtype.cast", type, VALUES(value));
 }
 
@@ -110,7 +112,7 @@ MlirValue dtypeBuildLlvmCast(MlirRewriterBase rewriter, MlirLocation loc,
                              MlirValue value, MlirType type, void *unused) {
   (void)unused;
   Builder b = builderAt(rewriter, loc);
-  return resize(&b, &llvmOps, value, elementOf(type));
+  return resize(&b, &llvmOps, value, type);
 }
 
 static bool isLlvmNumber(MlirType type) {

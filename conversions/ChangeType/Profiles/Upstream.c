@@ -264,9 +264,17 @@ const DtypeProfile dtypeUpstreamProfiles[] = {
         {"load", DtypeRoleLoad},
         {"store", DtypeRoleStore},
         {"*", DtypeRoleElementwise})},
-    {"spirv", ROWS({"Bitcast", DtypeRoleBits})},
+    {"spirv", ROWS(
+        {"Bitcast", DtypeRoleBits},
+        {"*", DtypeRolePlain, DtypeOpSealed, .data = "value default_value"})},
+    {"omp", ROWS(
+        {"declare_* private map.* atomic.*", DtypeRoleBits},
+        {"wsloop simd distribute loop taskloop", DtypeRolePlain, DtypeOpSealed})},
+    {"acc", ROWS({"*.recipe atomic.*", DtypeRoleBits})},
     {"wasmssa", ROWS({"reinterpret", DtypeRoleBits})},
-    {"emitc", ROWS({"call_opaque verbatim", DtypeRoleBits})},
+    {"emitc", ROWS(
+        {"call_opaque verbatim", DtypeRoleBits},
+        {"expression", DtypeRolePlain, DtypeOpSealed})},
     // Target intrinsics, and pointers.
     {"amdgpu", ROWS({"*", DtypeRoleBits})},
     {"amx", ROWS({"*", DtypeRoleBits})},

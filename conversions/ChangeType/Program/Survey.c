@@ -114,7 +114,12 @@ static void consultProfiles(Program *program, TypeChange *change) {
     }
     castable |= dtypeProfileCanCast(profile, change->from, change->to);
   }
-  change->castable = castable;
+  // A cast changes the elements of a tensor, but not its encoding.
+  change->castable =
+      castable &&
+      (!mlirTypeIsARankedTensor(change->from) ||
+       mlirAttributeEqual(mlirRankedTensorTypeGetEncoding(change->from),
+                          mlirRankedTensorTypeGetEncoding(change->to)));
 }
 
 void dtypeProgramSurvey(Program *program) {

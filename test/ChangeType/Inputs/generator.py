@@ -83,7 +83,9 @@ class Function:
         raw = f"vector<{int(self.t[1:]) // 4}xi8>"
         bits = self.emit(f"vector.bitcast {pair} : vector<2x{self.t}> to {raw}")
         back = self.emit(f"vector.bitcast {bits} : {raw} to vector<2x{self.t}>")
-        return self.small(self.emit(f"vector.reduction <add>, {back} : vector<2x{self.t}> into {self.t}"))
+        return self.small(
+            self.emit(f"vector.reduction <add>, {back} : vector<2x{self.t}> into {self.t}")
+        )
 
     def load(self):
         return self.small(self.emit(f"memref.load {self.place()}"))
@@ -106,14 +108,18 @@ class Function:
             self.buffers.append(self.emit(f"memref.get_global @state : {self.memref}"))
         else:
             self.buffers.append(self.emit(f"memref.alloca() : {self.memref}"))
-            self.lines.append(f"linalg.fill ins({self.scalar()} : {self.t}) outs({self.buffers[-1]} : {self.memref})")
+            self.lines.append(
+                f"linalg.fill ins({self.scalar()} : {self.t}) outs({self.buffers[-1]} : {self.memref})"
+            )
         return self.load()
 
     def dot(self):
         out, zero_d = self.emit(f"memref.alloca() : memref<{self.t}>"), f"memref<{self.t}>"
         a, b = self.rng.choice(self.buffers), self.rng.choice(self.buffers)
         self.lines.append(f"memref.store {self.scalar()}, {out}[] : {zero_d}")
-        self.lines.append(f"linalg.dot ins({a}, {b} : {self.memref}, {self.memref}) outs({out} : {zero_d})")
+        self.lines.append(
+            f"linalg.dot ins({a}, {b} : {self.memref}, {self.memref}) outs({out} : {zero_d})"
+        )
         return self.small(self.emit(f"memref.load {out}[] : {zero_d}"))
 
     def call(self):
@@ -128,7 +134,10 @@ class Function:
 
     def loop(self):
         i, carried, (zero, one) = self.name(), self.name(), self.indices[:2]
-        result = self.emit(f"scf.for {i} = {zero} to {self.size} step {one} iter_args({carried} = {self.scalar()}) -> {self.t} {{")
+        result = self.emit(
+            f"scf.for {i} = {zero} to {self.size} step {one} "
+            f"iter_args({carried} = {self.scalar()}) -> {self.t} {{"
+        )
         term = self.block(indices=[i])
         step = self.binary(self.rng.choice(["add", "max"]), carried, term)
         self.lines.append(f"scf.yield {step} : {self.t} }}")
@@ -148,20 +157,37 @@ class Function:
         x, unused = self.name(), self.name()
         mapped = self.emit(
             f'linalg.generic {{indexing_maps = [{MAP}, {MAP}], iterator_types = ["parallel"]}} '
-            f"ins({t} : {self.tensor}) outs({t} : {self.tensor}) {{ ^bb0({x}: {self.t}, {unused}: {self.t}):"
+            f"ins({t} : {self.tensor}) outs({t} : {self.tensor}) "
+            f"{{ ^bb0({x}: {self.t}, {unused}: {self.t}):"
         )
         self.scalars.append(x)
         value = self.rng.choice([Function.arithmetic, Function.transcendental])(self)
         self.scalars.pop()
         self.lines.append(f"linalg.yield {value} : {self.t} }} -> {self.tensor}")
         both = f"{self.tensor}, {self.tensor}"
-        added = self.emit(f"linalg.add ins({t}, {mapped} : {both}) outs({t} : {self.tensor}) -> {self.tensor}")
-        return self.small(self.emit(f"tensor.extract {added}[{self.rng.choice(self.indices)}] : {self.tensor}"))
+        added = self.emit(
+            f"linalg.add ins({t}, {mapped} : {both}) outs({t} : {self.tensor}) -> {self.tensor}"
+        )
+        return self.small(
+            self.emit(f"tensor.extract {added}[{self.rng.choice(self.indices)}] : {self.tensor}")
+        )
 
 
 F = Function
-FLAT = [F.arithmetic, F.out_of_range, F.transcendental, F.through_bits, F.load, F.store, F.update,
-        F.update, F.new_buffer, F.dot, F.call, F.tensors]
+FLAT = [
+    F.arithmetic,
+    F.out_of_range,
+    F.transcendental,
+    F.through_bits,
+    F.load,
+    F.store,
+    F.update,
+    F.update,
+    F.new_buffer,
+    F.dot,
+    F.call,
+    F.tensors,
+]
 NESTED = [F.loop, F.loop, F.loop, F.branch]
 
 
@@ -171,7 +197,8 @@ def module(seed, element, count):
     memref, out = f"memref<{SIZE}x{element}>", f"memref<{count}x{SIZE + 1}xi8>"
     to_byte = "arith.fptosi" if element[0] == "f" else "arith.trunci"
     point = ".0" * (element[0] == "f")
-    text = [f'memref.global "private" @state : {memref} = dense<[1{point}, -2{point}, 3{point}, 5{point}]>']
+    state = ", ".join(f"{n}{point}" for n in (1, -2, 3, 5))
+    text = [f'memref.global "private" @state : {memref} = dense<[{state}]>']
     main = Function(rng, element, [])
     for k in range(count):
         # Only the first few are called, which bounds the depth of calls.
@@ -183,7 +210,9 @@ def module(seed, element, count):
 
         buffer = main.emit(f"memref.alloca() : {memref}")
         for i in main.indices:
-            main.lines.append(f"memref.store {main.number(rng.randint(-7, 7))}, {buffer}[{i}] : {memref}")
+            main.lines.append(
+                f"memref.store {main.number(rng.randint(-7, 7))}, {buffer}[{i}] : {memref}"
+            )
         x = main.number(rng.randint(-7, 7))
         seen = [main.emit(f"func.call @f{k}({buffer}, {x}) : ({memref}, {element}) -> {element}")]
         seen += [main.emit(f"memref.load {buffer}[{i}] : {memref}") for i in main.indices]
