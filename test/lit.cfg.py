@@ -78,3 +78,10 @@ if config.sanitizer_flags:
     runtime = subprocess.check_output([config.cc, f"-print-file-name={runtime}"], text=True)
     preload = f"env LD_PRELOAD={runtime.strip()} LSAN_OPTIONS=detect_leaks=0"
 config.substitutions.append(("%preload", preload))
+
+# JAX is not among Debian's packages. The Python of the benchmarks may have it.
+peers = os.environ.get("DTYPE_BENCH_PYTHON", sys.executable)
+probe = "import importlib.util, sys; sys.exit(not importlib.util.find_spec('jax'))"
+if subprocess.call([peers, "-c", probe]) == 0:
+    config.available_features.add("jax")
+config.substitutions.append(("%jax_python", peers))

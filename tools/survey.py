@@ -4,7 +4,8 @@
 For each change it counts the files that mention the source type, those that are accepted, and
 those with a fault: a crash, invalid output, or output that does not survive printing and parsing.
 Among the files that declare no outside function, it also counts how many mentions of the source
-type remain with keep=none. Exits with 1 if there is a fault.
+type remain with keep=none, leaving out the integer attributes that describe ops.
+It needs dtype-opt on the PATH, and exits with 1 if there is a fault.
 """
 
 import argparse
@@ -16,6 +17,8 @@ from pathlib import Path
 
 CHANGES = ["f64:f32", "f32:bf16", "i64:i32"]
 DECLARATION = re.compile(r"(?m)^\s*(func\.func private|llvm\.func) @[^\n]*(?<!\{)$")
+# Integers that describe an op and must stay: `name = 1 : i64`, strides, lists of dimensions.
+STRUCTURE = re.compile(r"= \d+ : i\d+|(strides|dilations) = dense<.*?> : \S+|array<i\d+")
 
 
 def run(text: str, *flags: str) -> subprocess.CompletedProcess[str]:
@@ -24,6 +27,7 @@ def run(text: str, *flags: str) -> subprocess.CompletedProcess[str]:
 
 
 def mentions(text: str, name: str) -> int:
+    text = STRUCTURE.sub("", text)
     return len(re.findall(rf"(?:\b|(?<=[\d?*\]]x)){name}\b", text))
 
 

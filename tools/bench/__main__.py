@@ -8,7 +8,7 @@ import sys
 import harness
 
 # A suite is a module with a function `run(docs: bool) -> Iterator[Table]`.
-SUITES = ["casts", "kernels"]
+SUITES = ["casts", "kernels", "change", "precision"]
 
 
 def main() -> int:

@@ -92,7 +92,9 @@ def ops_table(folder: Path) -> Table:
     for name, make in ("Small functions", many_functions), ("One function", one_function):
         for ops in 10**5, 10**6, 10**7:
             write_bytecode(path, make(ops))
-            rounds = [[time_pass(path, f) for f in flags] for _ in range(ROUNDS if ops < 10**7 else 1)]
+            rounds = [
+                [time_pass(path, f) for f in flags] for _ in range(ROUNDS if ops < 10**7 else 1)
+            ]
             best = [min(runs) for runs in zip(*rounds)]
             times = [f"{seconds:.3g} s" for seconds, _ in best]
             ratio, memory = best[2][0] / best[0][0], best[2][1] / MIB
@@ -127,7 +129,12 @@ def weights_table(folder: Path) -> Table:
             best[target] = min(best.get(target, result), result)
         for target, (seconds, memory, files) in best.items():
             ratio = seconds / best["f32"][0]
-            cells = [f"{seconds:.3f} s", f"{ratio:.2f}", f"{memory / MIB:.0f} MiB", f"{memory / files:.2f}"]
+            cells = [
+                f"{seconds:.3f} s",
+                f"{ratio:.2f}",
+                f"{memory / MIB:.0f} MiB",
+                f"{memory / files:.2f}",
+            ]
             table.rows.append([f"`{form}`", "no pass" if target == "f32" else target, *cells])
     return table
 
