@@ -121,7 +121,7 @@ static MlirValue buildElement(Builder *b, MlirOperation op,
 static MlirValue buildTexel(Builder *b, MlirOperation op,
                             const MlirValue *texels) {
   const DtypeOp *rule = ruleOf(b, op);
-  MlirValue wide[MaxNestOperands];
+  MlirValue wide[MaxNestOperands] = {0};
   for (size_t i = 0; i < rule->numOperands; ++i)
     wide[i] = rule->operands[i].form != DtypeFormImage
                   ? texels[i]
@@ -137,7 +137,7 @@ static MlirLogicalResult repeat(Builder *b, MlirOperation op,
   const DtypeOp *rule = ruleOf(b, op);
   if (rule->result.form == DtypeFormImage)
     return dtypeLowerTexelwise(b, op, element);
-  MlirValue operands[MaxNestOperands];
+  MlirValue operands[MaxNestOperands] = {0};
   Nest nest = {.numLoops = rule->result.rank, .element = element};
   bool onTensors = false;
   for (size_t i = 0; i < rule->numOperands; ++i) {

@@ -251,7 +251,7 @@ MlirLogicalResult dtypeLowerTexelwise(Builder *b, MlirOperation op,
   Texel at;
   at.row = dtypeEnterLoop(b, image, 0);
   at.column = dtypeEnterLoop(b, image, 1);
-  MlirValue texels[MaxNestOperands];
+  MlirValue texels[MaxNestOperands] = {0};
   for (intptr_t i = 0; i < numOperands(op); ++i) {
     MlirValue x = operandOf(op, i);
     texels[i] = mlirTypeIsAMemRef(typeOf(x)) ? loadTexel(b, x, at) : x;

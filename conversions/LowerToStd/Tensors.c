@@ -37,10 +37,11 @@ MlirValue dtypeBuildSlice(Builder *b, MlirValue tensor, const int64_t *indices,
   int rank = (int)mlirShapedTypeGetRank(typeOf(tensor));
   int fixed = rank - (int)mlirShapedTypeGetRank(type), numDynamic = 0;
   MlirValue operands[1 + DtypeMaxSpecRank] = {tensor};
-  int64_t offsets[DtypeMaxSpecRank], sizes[DtypeMaxSpecRank],
-      strides[DtypeMaxSpecRank];
+  int64_t offsets[DtypeMaxSpecRank] = {0}, sizes[DtypeMaxSpecRank],
+          strides[DtypeMaxSpecRank];
+  if (indices)
+    memcpy(offsets, indices, fixed * sizeof *indices);
   for (int d = 0; d < rank; ++d) {
-    offsets[d] = d < fixed ? indices[d] : 0;
     sizes[d] = d < fixed ? 1 : mlirShapedTypeGetDimSize(type, d - fixed);
     strides[d] = 1;
     if (sizes[d] == DTYPE_DYNAMIC)
@@ -242,7 +243,7 @@ MlirOperation dtypeBuildFill(Builder *b, MlirValue scalar, MlirValue shaped) {
 
 static void addOutput(Builder *b, MlirOperation op, Generic *generic,
                       const Nest *nest, const Sizes *sizes) {
-  int loops[DtypeMaxSpecRank], rank = 0;
+  int loops[DtypeMaxSpecRank] = {0}, rank = 0;
   for (int loop = 0; loop < nest->numLoops; ++loop)
     if (!nest->reduces[loop])
       loops[rank++] = loop;
@@ -310,9 +311,11 @@ MlirValue dtypeBuildNest(Builder *b, MlirOperation op, const Nest *nest) {
                  nest->loopOf[i]);
   // linalg reads the size of a loop off an operand, so a reduction needs one.
   int last = nest->numLoops - 1;
-  if (generic.count == 0 && last >= 0 && nest->reduces[last])
+  if (generic.count == 0 && last >= 0 && nest->reduces[last]) {
+    int loops[DtypeMaxSpecRank] = {last};
     addOperand(b, &generic, nest, &sizes,
-               buildEmpty(b, &sizes, &last, 1, intType(b, 1)), &last);
+               buildEmpty(b, &sizes, loops, 1, intType(b, 1)), loops);
+  }
   addOutput(b, op, &generic, nest, &sizes);
 
   int count = generic.count;

@@ -34,7 +34,8 @@ LogicalResult verifyByRules(Operation *op);
 void getEffectsByRules(Operation *op, Effects &effects);
 Speculation::Speculatability getSpeculatabilityByRules(Operation *op);
 
-/// The trait of every op.
+/// The trait of every op. MLIR derives from it through a list of traits.
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility)
 template <typename Op> struct Ruled : OpTrait::TraitBase<Op, Ruled> {
   static LogicalResult verifyTrait(Operation *op) { return verifyByRules(op); }
   void getEffects(Effects &effects) {

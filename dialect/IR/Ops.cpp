@@ -14,7 +14,7 @@ using namespace mlir::dtype;
 
 DtypeOp dtype::describe(Operation *op, DtypeTypeSpec *operands) {
   DtypeOp rule = {};
-  rule.code = dtypeOpcodeParse(op->getName().getStringRef().data());
+  rule.code = dtypeOpcodeParse(op->getName().getIdentifier().data());
   rule.operands = operands;
   for (Type type : op->getOperandTypes())
     operands[rule.numOperands++] = getSpec(type);

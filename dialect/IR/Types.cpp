@@ -87,6 +87,7 @@ LogicalResult dtype::PointerType::verify(
 }
 
 void dtype::DtypeDialect::registerTypes() {
+  // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): within MLIR.
   addTypes<
 #define GET_TYPEDEF_LIST
 #include "dtype/IR/DtypeTypes.cpp.inc"

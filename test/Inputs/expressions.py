@@ -39,6 +39,16 @@ def tensor(shape, kind):
     return "tensor<" + "".join(f"{size}x" for size in shape) + builtin(kind) + ">"
 
 
+def encode(numbers, kind):
+    """Stores numbers that the kind holds exactly."""
+    if kind not in exact.SMALL:
+        return numbers.astype(storage(kind))
+    # Their text tells the zeros apart, and makes one NaN equal to another.
+    spelled = exact.decoded(kind).astype(np.float64).astype(str).tolist()
+    patterns = [spelled.index(x) for x in numbers.astype(np.float64).astype(str).flat]
+    return np.array(patterns, storage(kind)).reshape(numbers.shape)
+
+
 def edge_values(kind):
     """Sixteen values, with the extremes and the special ones among them."""
     if kind == "bool":
@@ -52,11 +62,7 @@ def edge_values(kind):
     numbers = exact.rounded(np.array(numbers, exact.REAL), kind, saturate=True)
     numbers = np.append(numbers, exact.rounded(np.array([np.inf, -np.inf], exact.REAL), kind))
     smallest = np.ones(1, f"uint{exact.width(kind)}").view(storage(kind))
-    if kind not in exact.SMALL:
-        return np.append(numbers.astype(storage(kind)), smallest)
-    spelled = exact.decoded(kind).astype(np.float64).astype(str).tolist()
-    patterns = [spelled.index(x) for x in numbers.astype(np.float64).astype(str)]
-    return np.append(np.array(patterns, storage(kind)), smallest)
+    return np.append(encode(numbers, kind), smallest)
 
 
 def literal(data):
@@ -85,6 +91,11 @@ class Program:
         text = text.format(*(x.name for x in operands))
         self.lines.append(f"{name} = dtype.{text} : {types} {result}")
         return Value(name, result)
+
+    def effect(self, text, *operands):
+        """Adds an op without a result."""
+        self.op(text, *operands, result="()")
+        self.lines[-1] = self.lines[-1].partition(" = ")[2]
 
     def output(self, value):
         self.outputs.append(value)

@@ -7,7 +7,8 @@ import operator
 
 import exact
 import numpy as np
-from expressions import FLOATS, INTEGERS, Program, check, edge_values, storage, tensor, values
+from expressions import FLOATS, INTEGERS, Program
+from expressions import check, edge_values, encode, storage, tensor, values
 
 np.seterr(all="ignore")
 PREDICATES = {name: getattr(operator, name) for name in ["eq", "ne", "lt", "le", "gt", "ge"]}
@@ -86,10 +87,9 @@ for results in program.run(), program.fold():
 
 # A transcendental is within two steps of the truth.
 program, expected = Program(), []
-for kind, epsilon in ("f16", 2**-10), ("f32", 2**-23), ("f64", 2**-52):
-    data = np.array([0.25, 1, 2.5, 3], kind.replace("f", "float"))
-    x = program.input(f"!dtype.vector<4x{kind}>", data.view(storage(kind)))
-    wide = data.astype(exact.REAL)
+for kind, digits in zip(FLOATS, [3, 2, 10, 7, 23, 52]):
+    wide, epsilon = np.array([[0.25, 1], [2.5, 3]], exact.REAL), 2**-digits
+    x = program.input(f"!dtype.matrix<2x2x{kind}>", encode(wide, kind))
     for name in "exp", "log", "sin", "cos", "tanh":
         program.output(program.op(f"{name} {{}}", x))
         expected.append((getattr(np, name)(wide), epsilon))

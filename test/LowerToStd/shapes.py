@@ -6,7 +6,7 @@ import itertools
 import random
 
 import numpy as np
-from expressions import Program, builtin, check, storage, tensor
+from expressions import Program, builtin, check, encode, tensor
 
 rng, numbers = random.Random(0), np.random.default_rng(0)
 program, expected = Program(), []
@@ -22,8 +22,7 @@ def array(shape, kind, spelling=None):
         "builtin": f"vector<{sizes}{builtin(kind)}>",
         "dtype": f"!dtype.{['scalar', 'vector', 'matrix'][min(len(shape), 2)]}<{sizes}{kind}>",
     }[spelling]
-    stored = data.astype(np.float16).view(np.uint16) if kind == "f16" else data
-    return program.input(type, stored.astype(storage(kind))), data
+    return program.input(type, encode(data, kind)), data
 
 
 def expect(kind, numbers, text, *operands, **result):
