@@ -43,8 +43,9 @@ void *dtypeArenaGrow(Arena *arena, void *items, size_t size, size_t *capacity,
   do {                                                                         \
     __typeof__(*(list).items) pushed = __VA_ARGS__;                            \
     if ((list).size == (list).capacity)                                        \
-      (list).items = dtypeArenaGrow(arena, (list).items, (list).size,          \
-                                    &(list).capacity, sizeof pushed);          \
+      (list).items =                                                           \
+          dtypeArenaGrow(arena, (list).items, (list).size, &(list).capacity,   \
+                         sizeof(__typeof__(pushed)[1]));                       \
     (list).items[(list).size++] = pushed;                                      \
   } while (0)
 
