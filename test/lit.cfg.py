@@ -72,8 +72,9 @@ preload = ""
 if config.sanitizer_flags:
     config.available_features.add("sanitizers")
     # MLIR's inline code would poison memory that the library, built without ASan, hands out.
-    config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:exitcode=86"
-    config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:exitcode=86"
+    # A finding aborts, since `not` would take any exit status for the expected failure.
+    config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:abort_on_error=1"
+    config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
     runtime = f"libclang_rt.asan-{os.uname().machine}.so"
     runtime = subprocess.check_output([config.cc, f"-print-file-name={runtime}"], text=True)
     preload = f"env LD_PRELOAD={runtime.strip()} LSAN_OPTIONS=detect_leaks=0"

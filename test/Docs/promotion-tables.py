@@ -1,6 +1,6 @@
 """The tables of docs/promotion.md say what the rules say."""
 
-# RUN: %python %s %S/../../docs/promotion.md
+# RUN: %preload %python %s %S/../../docs/promotion.md
 
 import pathlib
 import re

@@ -1,7 +1,7 @@
 # RUN: %cc -shared -fPIC -I%S/../.. -I%S/../../dialect/include -o %t.so \
 # RUN:   %S/Inputs/convert.c %S/../../dialect/Rules/Format.c \
 # RUN:   %S/../../dialect/Rules/Kind.c %S/../../dialect/Rules/Rounding.c
-# RUN: %python %s %t.so
+# RUN: %preload %python %s %t.so
 """The rounding that folders and the change of types share is exact."""
 
 import ctypes

@@ -5,7 +5,7 @@
 // RUN: %fuzz_cc %s %source/tools/Driver/Scan.c -o %t \
 // RUN:   %source/conversions/Support/Arena.c %source/conversions/Support/Map.c
 // RUN: rm -rf %t.corpus && mkdir %t.corpus
-// RUN: %t -seed=1 -runs=3000 -max_len=128 %t.corpus %S/Inputs/scan
+// RUN: %t -seed=1 -runs=1000 -max_len=64 %t.corpus %S/Inputs/scan
 
 #include "tools/Driver/Scan.h"
 

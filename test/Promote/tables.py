@@ -4,7 +4,7 @@ The tables for jax, numpy and torch are the output of `promote_types` in JAX 0.1
 (64-bit mode), NumPy 2.5.4 and PyTorch 2.10.0. The table for svod follows from its edges.
 """
 
-# RUN: %python %s
+# RUN: %preload %python %s
 
 import csv
 import itertools
