@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Weights come by the gigabyte, so casts from f32 and f64 are branch-free loops
-// that the compiler vectorises. Each takes its special patterns from the scalar
-// routine, which also serves every other pair of formats.
+// Weights come by the gigabyte, so the common casts are branch-free loops that
+// the compiler vectorises, and a narrow source goes through a table. Both take
+// their special patterns from the scalar routine, which also serves the rest.
 
 #include "dialect/Rules/Bulk.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // The loader picks the clone that the CPU can run.
@@ -125,11 +126,78 @@ VECTORISED static void f64ToOddF32(int32_t *restrict out,
   }
 }
 
+/// Widening loses nothing, unless an infinity is to saturate.
+VECTORISED static void f32ToF64(char *restrict out, const char *restrict in,
+                                size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    float x;
+    memcpy(&x, in + 4 * i, sizeof x);
+    memcpy(out + 8 * i, &(double){x}, sizeof(double));
+  }
+}
+
+VECTORISED static unsigned i64ToI32(char *restrict out, const char *restrict in,
+                                    size_t count, bool wraps) {
+  int64_t overflows = 0;
+  for (size_t i = 0; i < count; ++i) {
+    int64_t x;
+    memcpy(&x, in + 8 * i, sizeof x);
+    int64_t clamped = x < INT32_MIN ? INT32_MIN : x > INT32_MAX ? INT32_MAX : x;
+    overflows |= clamped ^ x;
+    memcpy(out + 4 * i, &(uint32_t){(uint32_t)(wraps ? x : clamped)}, 4);
+  }
+  return overflows ? DtypeLossOverflow : 0;
+}
+
+typedef struct Entry {
+  uint64_t bits;
+  unsigned loss;
+} Entry;
+
+/// Inlined with a constant `outSize`, the copy is one instruction.
+static inline unsigned lookUp(char *out, const uint8_t *in, size_t count,
+                              const Entry *table, size_t inSize,
+                              size_t outSize) {
+  unsigned loss = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const Entry *entry =
+        &table[inSize == 1 ? in[i] : in[2 * i] | in[2 * i + 1] << 8];
+    memcpy(out + i * outSize, &entry->bits, outSize);
+    loss |= entry->loss;
+  }
+  return loss & Reported;
+}
+
+/// A source of one or two bytes has few patterns. If the elements outnumber
+/// them, this returns the cast of each, which the caller frees, and else null.
+static Entry *createTable(size_t count, DtypeFormat from, DtypeFormat to,
+                          DtypeOverflow overflow) {
+  size_t inSize = dtypeFormatGetSize(from);
+  if (inSize > 2 || to.width > 64 || count <= (size_t)1 << 8 * inSize)
+    return NULL;
+  size_t numPatterns = (size_t)1 << 8 * inSize;
+  Entry *table = malloc(numPatterns * sizeof *table);
+  for (size_t bits = 0; table && bits < numPatterns; ++bits) {
+    DtypeRounded r = dtypeConvert(bits, from, to, overflow);
+    table[bits] = (Entry){(uint64_t)r.bits, r.loss};
+  }
+  return table;
+}
+
 static unsigned convertEach(char *out, const char *in, size_t count,
                             DtypeFormat from, DtypeFormat to,
                             DtypeOverflow overflow) {
   size_t inSize = dtypeFormatGetSize(from), outSize = dtypeFormatGetSize(to);
   unsigned loss = 0;
+  Entry *table = createTable(count, from, to, overflow);
+  if (table) {
+    const uint8_t *codes = (const uint8_t *)in;
+    loss = outSize == 2   ? lookUp(out, codes, count, table, inSize, 2)
+           : outSize == 4 ? lookUp(out, codes, count, table, inSize, 4)
+                          : lookUp(out, codes, count, table, inSize, outSize);
+    free(table);
+    return loss;
+  }
   for (size_t i = 0; i < count; ++i) {
     DtypeBits bits = 0;
     memcpy(&bits, in + i * inSize, inSize);
@@ -140,6 +208,10 @@ static unsigned convertEach(char *out, const char *in, size_t count,
   return loss & Reported;
 }
 
+static bool isKind(DtypeFormat format, DtypeKind kind) {
+  return dtypeFormatEqual(format, dtypeKindGetFormat(kind));
+}
+
 static bool isSmallFloat(DtypeFormat format) {
   return format.family == DtypeFamilyFloat && format.mantissaBits > 0 &&
          (format.width == 8 || format.width == 16);
@@ -148,11 +220,18 @@ static bool isSmallFloat(DtypeFormat format) {
 unsigned dtypeConvertArray(void *out, const void *in, size_t count,
                            DtypeFormat from, DtypeFormat to,
                            DtypeOverflow overflow) {
-  DtypeFormat f32 = dtypeKindGetFormat(DtypeKindF32);
-  bool fromF64 = dtypeFormatEqual(from, dtypeKindGetFormat(DtypeKindF64));
-  if (fromF64 && dtypeFormatEqual(to, f32))
+  bool fromF32 = isKind(from, DtypeKindF32),
+       fromF64 = isKind(from, DtypeKindF64);
+  if (fromF64 && isKind(to, DtypeKindF32))
     return f64ToF32(out, in, count, specialsOf(to, overflow));
-  if (!isSmallFloat(to) || !(fromF64 || dtypeFormatEqual(from, f32)))
+  if (fromF32 && isKind(to, DtypeKindF64) &&
+      overflow != DtypeOverflowSaturate) {
+    f32ToF64(out, in, count);
+    return 0;
+  }
+  if (isKind(from, DtypeKindI64) && isKind(to, DtypeKindI32))
+    return i64ToI32(out, in, count, overflow == DtypeOverflowDefault);
+  if (!isSmallFloat(to) || !(fromF64 || fromF32))
     return convertEach(out, in, count, from, to, overflow);
 
   Specials specials = specialsOf(to, overflow);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Casts whole arrays, with the same results as `dtypeConvert`.
+// Casts whole arrays, with the same results as `dtypeConvert` but for the
+// payload of a NaN.
 
 #ifndef DTYPE_DIALECT_RULES_BULK_H
 #define DTYPE_DIALECT_RULES_BULK_H

@@ -172,33 +172,6 @@ bool dtypeTensorAssign(DtypeTensor *target, const DtypeTensor *source) {
   return true;
 }
 
-/// A source of one or two bytes has few patterns. If the elements outnumber
-/// them, each pattern is cast once and then looked up.
-static void castContiguous(DtypeTensor *target, const DtypeTensor *source,
-                           bool saturate) {
-  DtypeFormat from = dtypeKindGetFormat(source->kind);
-  DtypeFormat to = dtypeKindGetFormat(target->kind);
-  DtypeOverflow overflow =
-      saturate ? DtypeOverflowSaturate : DtypeOverflowDefault;
-  size_t count = dtypeTensorGetNumElements(source);
-  size_t inSize = dtypeFormatGetSize(from), outSize = dtypeFormatGetSize(to);
-  size_t numPatterns = inSize <= 2 ? (size_t)1 << 8 * inSize : SIZE_MAX;
-  uint64_t *table =
-      count > numPatterns ? malloc(numPatterns * sizeof *table) : NULL;
-  if (!table) {
-    dtypeConvertArray(target->data, source->data, count, from, to, overflow);
-    return;
-  }
-  for (size_t bits = 0; bits < numPatterns; ++bits)
-    table[bits] = dtypeConvert(bits, from, to, overflow).bits;
-  const uint8_t *in = (const uint8_t *)source->data;
-  for (size_t i = 0; i < count; ++i) {
-    size_t bits = inSize == 1 ? in[i] : in[2 * i] | in[2 * i + 1] << 8;
-    memcpy(target->data + i * outSize, &table[bits], outSize);
-  }
-  free(table);
-}
-
 DtypeTensor *dtypeTensorCreateCast(const DtypeTensor *tensor, DtypeKind kind,
                                    bool saturate) {
   bool copies = kind == tensor->kind && !saturate;
@@ -213,7 +186,10 @@ DtypeTensor *dtypeTensorCreateCast(const DtypeTensor *tensor, DtypeKind kind,
   if (cast && copies)
     dtypeTensorAssign(cast, tensor);
   else if (cast)
-    castContiguous(cast, tensor, saturate);
+    dtypeConvertArray(
+        cast->data, tensor->data, dtypeTensorGetNumElements(tensor),
+        dtypeKindGetFormat(tensor->kind), dtypeKindGetFormat(kind),
+        saturate ? DtypeOverflowSaturate : DtypeOverflowDefault);
   return cast;
 }
 

@@ -7,6 +7,7 @@
 
 #undef NDEBUG
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -87,6 +88,37 @@ static void testLongCast(void) {
   dtypeTensorDestroy(wide);
 }
 
+/// The pairs that have a vectorised loop, at a length that leaves a remainder.
+static void testWideCasts(void) {
+  enum { Count = 67 };
+  const int64_t edges[] = {INT64_MIN, INT32_MIN - 1LL, INT32_MIN, -1,
+                           INT32_MAX, INT32_MAX + 1LL, INT64_MAX};
+  const float reals[] = {-0.0F, 0x1p-149F, 0.1F, -INFINITY, 0x1.fffffep127F};
+  DtypeTensor *longs = dtypeTensorCreate(DtypeKindI64, 1, SIZES(Count));
+  DtypeTensor *floats = dtypeTensorCreate(DtypeKindF32, 1, SIZES(Count));
+  for (int i = 0; i < Count; ++i) {
+    ((int64_t *)dtypeTensorGetData(longs))[i] = edges[i % 7];
+    ((float *)dtypeTensorGetData(floats))[i] = reals[i % 5];
+  }
+  for (int saturate = 0; saturate < 2; ++saturate) {
+    DtypeTensor *ints = dtypeTensorCreateCast(longs, DtypeKindI32, saturate);
+    DtypeTensor *doubles =
+        dtypeTensorCreateCast(floats, DtypeKindF64, saturate);
+    for (int i = 0; i < Count; ++i) {
+      double clamped = fmax(INT32_MIN, fmin(INT32_MAX, (double)edges[i % 7]));
+      assert(((int32_t *)dtypeTensorGetData(ints))[i] ==
+             (saturate ? clamped : (int32_t)edges[i % 7]));
+      double wide = ((double *)dtypeTensorGetData(doubles))[i];
+      assert(wide == (saturate ? fmax(-DBL_MAX, reals[i % 5]) : reals[i % 5]));
+      assert(!signbit(wide) == !signbit(reals[i % 5]));
+    }
+    dtypeTensorDestroy(ints);
+    dtypeTensorDestroy(doubles);
+  }
+  dtypeTensorDestroy(longs);
+  dtypeTensorDestroy(floats);
+}
+
 static void testSizes(void) {
   const int64_t big = INT64_C(1) << 31;
   assert(dtypeTensorComputeSize(DtypeKindI8, 2, SIZES(big, big)) == big * big);
@@ -157,6 +189,7 @@ int main(void) {
   testViews();
   testRounding();
   testLongCast();
+  testWideCasts();
   testSizes();
   MlirContext context = mlirContextCreate();
   testAttributes(context);
