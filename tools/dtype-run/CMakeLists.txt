@@ -18,6 +18,8 @@ add_executable(dtype-run
   Support.c
   TextReport.c
   Version.c
+  # The library has this too, but does not export it.
+  ${PROJECT_SOURCE_DIR}/capi/Glue/Output.cpp
   ${PROJECT_SOURCE_DIR}/conversions/Support/OutputFile.c
 )
 target_link_libraries(dtype-run PRIVATE dtype LLVM m ${CMAKE_DL_LIBS})

@@ -2,35 +2,16 @@
 //
 // The report for programs: one JSON object, with an output on each line.
 
+#include "capi/Glue/Output.h"
+#include "tools/dtype-run/Diagnostics.h"
 #include "tools/dtype-run/Print.h"
 #include "tools/dtype-run/Report.h"
 #include "tools/dtype-run/Support.h"
 
 #include <inttypes.h>
-#include <locale.h>
-#include <string.h>
-#include <wchar.h>
 
-/// Names and paths are any bytes; those that are not UTF-8 become U+FFFD.
 static void printString(const char *text) {
-  locale_t utf8 = checked(newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0));
-  locale_t previous = uselocale(utf8);
-  putchar('"');
-  for (size_t length; *text; text += length) {
-    wchar_t c;
-    length = mbrtowc(&c, text, strnlen(text, 4), &(mbstate_t){0});
-    if (length > 4 || c > 0x10FFFF) {
-      c = 0xFFFD;
-      length = 1;
-    }
-    if (c < ' ' || c == '"' || c == '\\' || c == 0xFFFD)
-      printf("\\u%04x", (unsigned)c);
-    else
-      fwrite(text, 1, length, stdout);
-  }
-  putchar('"');
-  uselocale(previous);
-  freelocale(utf8);
+  dtypeJsonQuote(mlirStringRefCreateFromCString(text), writePiece, stdout);
 }
 
 static void printKey(const char *key) { printf(", \"%s\": ", key); }
