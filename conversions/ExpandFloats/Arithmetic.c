@@ -11,19 +11,20 @@
 #include "conversions/Support/Diagnostics.h"
 #include "conversions/Support/Patterns.h"
 
-/// Returns the flags of `op` if they include `contract`, and otherwise null.
-static MlirAttribute contractFlags(MlirOperation op) {
-  MlirAttribute flags = attrOf(op, "fastmath");
-  if (mlirAttributeIsNull(flags))
-    return flags;
-  Label label = dtypeAttributeLabel(flags);
-  bool contracts =
-      strstr(label.text, "contract") || strstr(label.text, "<fast>");
-  return contracts ? flags : (MlirAttribute){NULL};
+bool dtypeHasFastMath(MlirOperation op, const char *flag) {
+  if (!hasAttr(op, "fastmath"))
+    return false;
+  Label label = dtypeAttributeLabel(attrOf(op, "fastmath"));
+  return strstr(label.text, flag) || strstr(label.text, "<fast>");
 }
 
 static bool mayContract(MlirOperation op) {
-  return !mlirAttributeIsNull(contractFlags(op));
+  return dtypeHasFastMath(op, "contract");
+}
+
+/// Returns the flags of `op` if they include `contract`, and otherwise null.
+static MlirAttribute contractFlags(MlirOperation op) {
+  return mayContract(op) ? attrOf(op, "fastmath") : (MlirAttribute){NULL};
 }
 
 /// Makes the operands of `op` f32. Returns whether it rounded all of them.
@@ -109,20 +110,6 @@ static MlirLogicalResult widenSelection(Builder *b, MlirOperation op) {
   return success();
 }
 
-/// The inputs of a contraction take the type of a wider accumulator.
-static MlirLogicalResult widenContraction(Builder *b, MlirOperation op) {
-  if (failed(widen(b, op)))
-    return failure();
-  MlirType accumulator = elementOf(typeOf(resultOf(op, 0)));
-  insertBefore(b, isA(parentOf(op), "vector.mask") ? parentOf(op) : op);
-  for (intptr_t i = 0; i < 2; ++i) {
-    MlirValue x = operandOf(op, i);
-    if (formatOf(x).width < dtypeFormatOf(accumulator).width)
-      mlirOperationSetOperand(op, i, castTo(b, "arith.extf", x, accumulator));
-  }
-  return success();
-}
-
 /// Returns x + y in f64, rounded to odd. The error comes from Knuth's two-sum.
 static MlirValue addToOdd(Builder *b, MlirValue x, MlirValue y) {
   MlirValue sum = addf(b, x, y), yPart = subf(b, sum, x);
@@ -161,7 +148,7 @@ static const Pattern patterns[] = {
     {"math.floor", widenSelection},         {"math.round", widenSelection},
     {"math.roundeven", widenSelection},     {"math.trunc", widenSelection},
     {"math.fma", expandFma},                {"vector.fma", expandFma},
-    {"vector.contract", widenContraction},  {"vector.multi_reduction", widen},
+    {"vector.contract", widen},             {"vector.multi_reduction", widen},
     {"vector.outerproduct", widen},         {"vector.print", widen},
     {"vector.reduction", widen},            {"vector.scan", widen},
     {"arith.cmpf", widen},                  {"arith.divf", widen},

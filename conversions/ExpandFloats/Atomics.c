@@ -8,17 +8,17 @@
 #include "conversions/Support/Arena.h"
 #include "conversions/Support/Patterns.h"
 
-/// By the number of upstream's `AtomicRMWKind`.
-static const char *const floatKinds[] = {
-    [0] = "arith.addf",     [4] = "arith.maximumf", [5] = "arith.maxnumf",
-    [8] = "arith.minimumf", [9] = "arith.minnumf",  [12] = "arith.mulf"};
+static const char *const kinds[] = {
+    [AtomicAddF] = "arith.addf",       [AtomicMaximumF] = "arith.maximumf",
+    [AtomicMaxNumF] = "arith.maxnumf", [AtomicMinimumF] = "arith.minimumf",
+    [AtomicMinNumF] = "arith.minnumf", [AtomicMulF] = "arith.mulf",
+    [AtomicMulI] = "arith.muli"};
 
-static MlirLogicalResult expandAtomic(Builder *b, MlirOperation op) {
+MlirLogicalResult dtypeAtomicToLoop(Builder *b, MlirOperation op) {
   MlirValue x = operandOf(op, 0);
   MlirType type = typeOf(x);
   int64_t kind = mlirIntegerAttrGetValueInt(attrOf(op, "kind"));
-  if (!isSmallFloat(type) || mlirTypeIsAF16(type) ||
-      kind >= COUNT(floatKinds) || !floatKinds[kind])
+  if (kind >= COUNT(kinds) || !kinds[kind])
     return failure();
 
   Arena arena = {0};
@@ -35,8 +35,14 @@ static MlirLogicalResult expandAtomic(Builder *b, MlirOperation op) {
   MlirValue old =
       mlirBlockGetArgument(dtypeBuildBlock(b, loop, 0, TYPES(type)), 0);
   buildEffect(b, "memref.atomic_yield",
-              VALUES(buildValue(b, floatKinds[kind], type, VALUES(old, x))));
+              VALUES(buildValue(b, kinds[kind], type, VALUES(old, x))));
   return replaceOp(b, op, resultOf(loop, 0));
+}
+
+static MlirLogicalResult expandAtomic(Builder *b, MlirOperation op) {
+  MlirType type = typeOf(resultOf(op, 0));
+  return isSmallFloat(type) && !mlirTypeIsAF16(type) ? dtypeAtomicToLoop(b, op)
+                                                     : failure();
 }
 
 void dtypeExpandAtomics(MlirOperation root) {

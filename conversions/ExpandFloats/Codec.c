@@ -135,6 +135,35 @@ MlirValue dtypeBuildDecode(Builder *b, MlirValue x) {
   return bitcast(b, shli(b, code, extraBits(format)), f32Type(b));
 }
 
+static bool isConstant(MlirValue x, int64_t value) {
+  if (!isA(definingOp(x), "arith.constant"))
+    return false;
+  MlirAttribute attr = attrOf(definingOp(x), "value");
+  if (mlirAttributeIsADenseElements(attr) && mlirDenseElementsAttrIsSplat(attr))
+    attr = mlirDenseElementsAttrGetSplatValue(attr);
+  return mlirAttributeIsAInteger(attr) &&
+         mlirIntegerAttrGetValueInt(attr) == value;
+}
+
+/// Tells whether `x`, should it be NaN, has none of its low 16 bits set. That
+/// is so for a decoded bf16. On x86 and Arm it stays so through arithmetic,
+/// whose NaN is an operand's or has no payload. Looks at no more than `*budget`
+/// ops.
+static bool hasShortNan(MlirValue x, int *budget) {
+  MlirOperation op = definingOp(x);
+  if (--*budget < 0 || formatOf(x).width != 32)
+    return false;
+  if (isA(op, "arith.bitcast")) {
+    MlirOperation shift = definingOp(operandOf(op, 0));
+    return isA(shift, "arith.shli") && isConstant(operandOf(shift, 1), 16);
+  }
+  if (!isA(op, "arith.addf") && !isA(op, "arith.subf") &&
+      !isA(op, "arith.mulf") && !isA(op, "arith.divf"))
+    return false;
+  return hasShortNan(operandOf(op, 0), budget) &&
+         hasShortNan(operandOf(op, 1), budget);
+}
+
 /// Returns bits whose top is `x`, rounded to `format`.
 static MlirValue carryIntoTop(Builder *b, MlirValue x, DtypeFormat format) {
   int extra = extraBits(format);
@@ -142,7 +171,10 @@ static MlirValue carryIntoTop(Builder *b, MlirValue x, DtypeFormat format) {
   // Just under a half carries above a tie; the kept bit carries at one.
   MlirValue odd = masked(b, shrui(b, bits, extra), 1);
   MlirValue rounded = addi(b, plus(b, bits, (1 << (extra - 1)) - 1), odd);
-  // A NaN with low bits set could carry, or lose its whole payload.
+  // A NaN with low bits set could carry, or lose its whole payload. Features
+  // that tell about f16 are those of x86 or Arm.
+  if (halfSupport(b) != HalfUnknown && hasShortNan(x, &(int){64}))
+    return rounded;
   MlirValue isNan = cmpf(b, CmpUno, x, x);
   return choose(b, isNan, ori(b, bits, like(b, bits, QuietBit)), rounded);
 }

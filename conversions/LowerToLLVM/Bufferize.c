@@ -139,15 +139,17 @@ static MlirLogicalResult hideCall(Builder *b, MlirOperation op) {
   return success();
 }
 
-/// A tensor is a value, so the caller's buffer must stay as it is.
+/// A tensor is a value, so the caller's buffer must stay as it is. A function
+/// without a body is held to the same.
 static MlirLogicalResult protectArguments(Builder *b, MlirOperation function) {
-  MlirBlock body = bodyOf(function, 0);
-  if (mlirBlockIsNull(body))
-    return failure();
-  for (intptr_t i = 0; i < mlirBlockGetNumArguments(body); ++i)
-    if (mlirTypeIsATensor(typeOf(mlirBlockGetArgument(body, i))))
-      mlirFuncSetArgAttr(function, i, str("bufferization.writable"),
-                         mlirBoolAttrGet(b->context, false));
+  MlirType type = mlirTypeAttrGetValue(attrOf(function, "function_type"));
+  Attr mark = {"bufferization.writable", mlirBoolAttrGet(b->context, false)};
+  if (mlirBlockIsNull(bodyOf(function, 0)))
+    mark = (Attr){"bufferization.access",
+                  mlirStringAttrGet(b->context, str("read"))};
+  for (intptr_t i = 0; i < mlirFunctionTypeGetNumInputs(type); ++i)
+    if (mlirTypeIsATensor(mlirFunctionTypeGetInput(type, i)))
+      mlirFuncSetArgAttr(function, i, str(mark.name), mark.value);
   return success();
 }
 

@@ -5,7 +5,10 @@ target_sources(DtypeObjects PRIVATE
   Carry.c
   Gaps.c
   Globals.c
-  Interleave.c
   Linalg.c
+  Loops.c
+  Modules.c
   Pass.c
+  Tensors.c
+  Vectors.c
 )

@@ -1,67 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Ops, or forms of them, for which upstream has no lowering. Each is rewritten
-// into one that has.
+// into one that has. The pipeline comes here again after stages that make ops.
 
 #include "conversions/LowerToLLVM/Steps.h"
 
 #include "conversions/ExpandFloats/Expand.h"
-#include "conversions/Support/Arena.h"
 #include "conversions/Support/Arith.h"
 #include "conversions/Support/Patterns.h"
-
-/// A `vector.extract` or `vector.insert`, with a position that can be edited.
-typedef struct Access {
-  MlirOperation op;
-  /// The operands before the dynamic indices. The last of them is the vector.
-  intptr_t numFixed;
-  intptr_t rank;
-  int64_t *position;
-} Access;
-
-/// LLVM can index only the last dimension with a variable. For any other, this
-/// builds the access at each index, and selects. `next` is the operand that
-/// holds the first dynamic index from `dim` on.
-static MlirValue buildAccess(Builder *b, const Access *access, intptr_t dim,
-                             intptr_t next) {
-  MlirOperation op = access->op;
-  MlirType vector = typeOf(operandOf(op, access->numFixed - 1));
-  int64_t *position = access->position;
-  while (dim < access->rank && !mlirShapedTypeIsDynamicSize(position[dim]))
-    ++dim;
-  if (dim == access->rank || dim + 1 == mlirShapedTypeGetRank(vector)) {
-    MlirValue operands[3];
-    intptr_t count = 0;
-    for (intptr_t i = 0; i < numOperands(op); ++i)
-      if (i < access->numFixed || i >= next)
-        operands[count++] = operandOf(op, i);
-    return buildValueWith(
-        b, nameOf(op), typeOf(resultOf(op, 0)), (Values){operands, count},
-        ATTRS({"static_position",
-               mlirDenseI64ArrayGet(b->context, access->rank, position)}));
-  }
-  MlirValue result = {NULL};
-  for (int64_t i = 0; i < mlirShapedTypeGetDimSize(vector, dim); ++i) {
-    position[dim] = i;
-    MlirValue x = buildAccess(b, access, dim + 1, next + 1);
-    MlirValue here = cmpi(b, CmpEq, operandOf(op, next), indexConstant(b, i));
-    result = i == 0 ? x : choose(b, here, x, result);
-  }
-  position[dim] = mlirShapedTypeGetDynamicSize();
-  return result;
-}
-
-static MlirLogicalResult selectPosition(Builder *b, MlirOperation op) {
-  MlirAttribute position = attrOf(op, "static_position");
-  Access access = {op, isA(op, "vector.insert") ? 2 : 1,
-                   mlirDenseArrayGetNumElements(position), NULL};
-  if (numOperands(op) == access.numFixed)
-    return failure();
-  access.position = NEW(b->state, int64_t, access.rank);
-  for (intptr_t i = 0; i < access.rank; ++i)
-    access.position[i] = mlirDenseI64ArrayGetElement(position, i);
-  return replaceOp(b, op, buildAccess(b, &access, 0, access.numFixed));
-}
+#include "conversions/Support/Vector.h"
 
 /// LLVM joins the two again where the target has a `sincos`.
 static MlirLogicalResult splitSincos(Builder *b, MlirOperation op) {
@@ -72,16 +19,123 @@ static MlirLogicalResult splitSincos(Builder *b, MlirOperation op) {
   return success();
 }
 
-static bool hasSign(MlirType type) {
-  return mlirTypeIsAInteger(type) && !mlirIntegerTypeIsSignless(type);
+/// LLVM's `powi` takes only a scalar i32. Upstream makes a function for an i64.
+static MlirLogicalResult widenExponent(Builder *b, MlirOperation op) {
+  MlirValue n = operandOf(op, 1);
+  if (mlirTypeEqual(typeOf(n), intType(b, 32)) ||
+      mlirTypeIsATensor(typeOf(n)) || formatOf(n).width >= 64)
+    return failure();
+  mlirOperationSetOperand(op, 1, castTo(b, "arith.extsi", n, intType(b, 64)));
+  return success();
 }
 
-static MlirLogicalResult bitcastElements(Builder *b, MlirOperation op) {
-  MlirValue x = operandOf(op, 0);
-  MlirType type = typeOf(resultOf(op, 0));
-  if (hasSign(elementOf(typeOf(x))) || hasSign(elementOf(type)))
+/// Upstream's constant is invalid where it carries the parts as integers.
+static MlirLogicalResult createFromParts(Builder *b, MlirOperation op) {
+  MlirValue parts[2];
+  for (intptr_t i = 0; i < COUNT(parts); ++i) {
+    MlirAttribute part = mlirArrayAttrGetElement(attrOf(op, "value"), i);
+    parts[i] = buildValueWith(b, "arith.constant", mlirAttributeGetType(part),
+                              (Values){0}, ATTRS({"value", part}));
+  }
+  return replaceOp(b, op,
+                   buildValue(b, "complex.create", typeOf(resultOf(op, 0)),
+                              (Values){parts, COUNT(parts)}));
+}
+
+/// Returns the vector with the layout of a scalar or of a complex number.
+static MlirType asLanes(MlirType type) {
+  bool isComplex = mlirTypeIsAComplex(type);
+  return mlirVectorTypeGet(1, &(int64_t){isComplex ? 2 : 1},
+                           isComplex ? mlirComplexTypeGetElementType(type)
+                                     : type);
+}
+
+static MlirLogicalResult bitcastLanes(Builder *b, MlirOperation op) {
+  MlirValue x = operandOf(op, 0), parts[2] = {x};
+  MlirType type = typeOf(resultOf(op, 0)), from = asLanes(typeOf(x));
+  if (mlirTypeIsAComplex(typeOf(x))) {
+    parts[0] = buildValue(b, "complex.re", elementOf(from), VALUES(x));
+    parts[1] = buildValue(b, "complex.im", elementOf(from), VALUES(x));
+  }
+  x = buildValue(b, "vector.from_elements", from,
+                 (Values){parts, mlirShapedTypeGetDimSize(from, 0)});
+  x = buildValue(b, "vector.bitcast", asLanes(type), VALUES(x));
+  MlirValue result = extractAt(b, x, 1, &(int64_t){0});
+  if (mlirTypeIsAComplex(type))
+    result = buildValue(b, "complex.create", type,
+                        VALUES(result, extractAt(b, x, 1, &(int64_t){1})));
+  return replaceOp(b, op, result);
+}
+
+/// Gives `value` another type, and its users the op `cast` back to the old one.
+static void retype(Builder *b, MlirValue value, MlirType type,
+                   const char *cast) {
+  MlirValue old = buildValue(b, cast, typeOf(value), VALUES(value));
+  mlirRewriterBaseReplaceAllUsesExcept(b->rewriter, value, old,
+                                       definingOp(old));
+  mlirValueSetType(value, type);
+}
+
+/// LLVM has no atomic product.
+static MlirLogicalResult multiplyInLoop(Builder *b, MlirOperation op) {
+  int64_t kind = mlirIntegerAttrGetValueInt(attrOf(op, "kind"));
+  return kind == AtomicMulF || kind == AtomicMulI ? dtypeAtomicToLoop(b, op)
+                                                  : failure();
+}
+
+/// LLVM compares and swaps only integers.
+static MlirLogicalResult swapBits(Builder *b, MlirOperation op) {
+  MlirValue buffer = operandOf(op, 0), result = resultOf(op, 0);
+  if (!mlirTypeIsAFloat(typeOf(result)))
     return failure();
-  return replaceOp(b, op, buildValue(b, "arith.bitcast", type, VALUES(x)));
+  MlirType bits = intType(b, mlirFloatTypeGetWidth(typeOf(result)));
+  mlirOperationSetOperand(
+      op, 0, castTo(b, "builtin.unrealized_conversion_cast", buffer, bits));
+  MlirBlock body = bodyOf(op, 0);
+  MlirOperation yield = mlirBlockGetTerminator(body);
+  insertBefore(b, yield);
+  mlirOperationSetOperand(yield, 0, bitcast(b, operandOf(yield, 0), bits));
+  mlirRewriterBaseSetInsertionPointToStart(b->rewriter, body);
+  retype(b, mlirBlockGetArgument(body, 0), bits, "arith.bitcast");
+  insertAfter(b, op);
+  retype(b, result, bits, "arith.bitcast");
+  return success();
+}
+
+static bool lacksInfinity(MlirValue x) {
+  return isSmallFloat(typeOf(x)) && formatOf(x).specials != DtypeSpecialsIeee;
+}
+
+/// Upstream starts a maximum or minimum from an infinity, which some formats
+/// would turn into NaN. Those are found in f32.
+static MlirLogicalResult widenExtremes(Builder *b, MlirOperation op) {
+  MlirOperation yield = mlirBlockGetTerminator(bodyOf(op, 0));
+  for (intptr_t i = 0; i < numResults(op); ++i) {
+    MlirValue result = resultOf(op, i);
+    int64_t kind = mlirIntegerAttrGetValueInt(
+        mlirArrayAttrGetElement(attrOf(op, "reductions"), i));
+    if (!lacksInfinity(result) ||
+        (kind != AtomicMaximumF && kind != AtomicMinimumF))
+      continue;
+    insertBefore(b, yield);
+    mlirOperationSetOperand(
+        yield, i, castTo(b, "arith.extf", operandOf(yield, i), f32Type(b)));
+    insertAfter(b, op);
+    retype(b, result, f32Type(b), "arith.truncf");
+  }
+  return success();
+}
+
+/// Upstream pools no float of 8 bits. A maximum is the same in f32.
+static MlirLogicalResult poolInF32(Builder *b, MlirOperation op) {
+  MlirValue x = operandOf(op, 0), result = resultOf(op, 0);
+  if (!isSmallFloat(typeOf(x)) || formatOf(x).width == 16)
+    return failure();
+  mlirOperationSetOperand(op, 0, castTo(b, "arith.extf", x, f32Type(b)));
+  insertAfter(b, op);
+  retype(b, result, dtypeWithElement(typeOf(result), f32Type(b)),
+         "arith.truncf");
+  return success();
 }
 
 static bool holdsBf16(MlirType type) {
@@ -104,25 +158,27 @@ static MlirLogicalResult raiseToArith(Builder *b, MlirOperation op) {
 }
 
 static const Pattern patterns[] = {
+    {"affine.parallel", widenExtremes},
+    {"complex.bitcast", bitcastLanes},
+    {"complex.constant", createFromParts},
     {"llvm.fadd", raiseToArith},
     {"llvm.fdiv", raiseToArith},
     {"llvm.fmul", raiseToArith},
     {"llvm.fpext", raiseToArith},
     {"llvm.fptrunc", raiseToArith},
     {"llvm.fsub", raiseToArith},
+    {"math.fpowi", widenExponent},
     {"math.isfinite", dtypeClassifyByComparing},
     {"math.isinf", dtypeClassifyByComparing},
     {"math.isnan", dtypeClassifyByComparing},
     {"math.isnormal", dtypeClassifyByComparing},
     {"math.sincos", splitSincos},
-    {"tensor.bitcast", bitcastElements},
-    {"vector.extract", selectPosition},
-    {"vector.insert", selectPosition},
+    {"memref.atomic_rmw", multiplyInLoop},
+    {"memref.generic_atomic_rmw", swapBits},
+    {"tosa.max_pool2d", poolInF32},
 };
 
 MlirLogicalResult dtypeFillGaps(MlirOperation module) {
-  Arena arena = {0};
-  dtypeApplyPatterns(module, patterns, COUNT(patterns), &arena);
-  dtypeArenaDestroy(&arena);
+  dtypeApplyPatterns(module, patterns, COUNT(patterns), NULL);
   return success();
 }

@@ -135,6 +135,7 @@ typedef struct Stage {
 // clang-format off
 static const Stage stages[] = {
     // To upstream dialects.
+    {.step = dtypeFlattenModules, .needs = isAny},
     {.pass = mlirCreateDtypePromote},
     {.pass = mlirCreateDtypeVectorizeMatrixConversions},
     {.pass = mlirCreateDtypeLowerToStd},
@@ -142,6 +143,7 @@ static const Stage stages[] = {
     // To linalg on tensors.
     {.pass = mlirCreateTosaTosaOptionalDecompositionsPass, .needs = isTosa, .perFunction = true},
     {.pass = mlirCreateTosaTosaInferShapesPass, .needs = isTosa, .perFunction = true},
+    {.step = dtypeFillGaps, .needs = isTosa},
     {.pass = mlirCreateConversionTosaToSCFPass, .needs = isTosa, .perFunction = true},
     {.pass = mlirCreateConversionTosaToMLProgram, .needs = isTosa},
     {.pass = mlirCreateConversionTosaToLinalgNamed, .needs = isTosa, .perFunction = true},
@@ -149,11 +151,13 @@ static const Stage stages[] = {
     {.pass = mlirCreateConversionTosaToArithPass, .options = "include-apply-rescale", .needs = isTosa},
     {.pass = mlirCreateConversionTosaToTensorPass, .needs = isTosa},
     {.step = dtypeFillGaps, .needs = isAny},
+    {.step = dtypeSimplifyTensors},
     {.step = dtypeLowerGlobals},
     {.pass = mlirCreateLinalgConvertElementwiseToLinalgPass},
     {.step = dtypeFuseLinalg, .needs = isLinalg},
 
     // To buffers.
+    {.pass = mlirCreateMemRefNormalizeMemRefsPass, .needs = dtypeUsesOddBuffer},
     {.pass = mlirCreateConversionLowerAffinePass},
     {.step = pinRoundings},
     {.pass = mlirCreateTransformsCanonicalizer},
@@ -169,10 +173,12 @@ static const Stage stages[] = {
     {.pass = mlirCreateMemRefExpandOpsPass},
     {.step = dtypeSimplifyBuffers},
     {.pass = mlirCreateConversionConvertComplexToStandardPass, .needs = isComplex},
-    {.pass = mlirCreateConversionConvertComplexToLLVMPass, .needs = isComplex},
     {.step = dtypeFillGaps},
+    {.pass = mlirCreateConversionConvertComplexToLLVMPass, .needs = isComplex},
+    {.step = dtypeSimplifyVectors, .needs = isVector},
     {.step = dtypeInterleaveLoops},
     {.nested = expandFloats, .needs = isAny},
+    {.step = dtypeDetachTerms},
     {.step = lowerScans, .needs = isVector},
     {.pass = mlirCreateVectorLowerVectorMaskPass, .needs = isVector, .perFunction = true},
     {.pass = mlirCreateVectorLowerVectorMultiReduction, .needs = isVector, .perFunction = true},

@@ -8,8 +8,13 @@
 #include "conversions/Support/Builder.h"
 #include "conversions/Support/Pass.h"
 
-/// Rewrites the ops that upstream cannot lower as they are.
+/// Moves what nested modules hold into `module`, and drops transform scripts.
+MlirLogicalResult dtypeFlattenModules(MlirOperation module);
+
+/// These rewrite the ops that upstream cannot lower as they are.
 MlirLogicalResult dtypeFillGaps(MlirOperation module);
+MlirLogicalResult dtypeSimplifyTensors(MlirOperation module);
+MlirLogicalResult dtypeSimplifyVectors(MlirOperation module);
 
 /// Turns the tensor globals of ml_program into memref globals.
 MlirLogicalResult dtypeLowerGlobals(MlirOperation module);
@@ -26,11 +31,17 @@ bool dtypeTouchesTensor(MlirOperation op);
 /// Turns tensors into buffers, which it frees unless they are returned.
 MlirLogicalResult dtypeBufferize(MlirOperation module, DtypePassRun *run);
 
+/// Tells whether a buffer of `op` has no strides, or no numbered memory space.
+bool dtypeUsesOddBuffer(MlirOperation op);
+
 /// Turns strided copies into loops, and moves stack buffers out of loops.
 MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module);
 
-/// Asks LLVM to interleave the loops that round to bf16 again and again.
+/// Asks LLVM to interleave the loops that round to 16 bits again and again.
 MlirLogicalResult dtypeInterleaveLoops(MlirOperation module);
+
+/// Lets the f16 terms of a sum be converted without waiting for that sum.
+MlirLogicalResult dtypeDetachTerms(MlirOperation module);
 
 /// Calls libc and libm where upstream would call its own runtime, or be
 /// inexact.

@@ -1,6 +1,7 @@
 # RUN: %python %s
 """Each op on small floats gives the exact result, rounded once."""
 
+import platform
 from fractions import Fraction
 
 import exact
@@ -93,3 +94,13 @@ def check(kind, **options):
 
 for kind in ("f16", "bf16", "f8E4M3FN", "f8E5M2", "f8E4M3FNUZ"):
     check(kind)
+
+# For x86 and Arm, a NaN that comes from bf16 alone is rounded without a test.
+if platform.machine() in ("x86_64", "aarch64"):
+    check("bf16", features="+f16c")
+    body = """%wide = arith.extf %x0 : bf16 to f32
+              %product = arith.mulf %wide, %x1 : f32
+              %y = arith.truncf %product : f32 to bf16"""
+    library = native.load(native.loop("mixed", ["bf16", "f32"], "bf16", body), features="+f16c")
+    inputs = [np.full(67, 0x3F80, np.uint16), np.full(67, 0x7FFFFFFF, np.uint32)]
+    assert np.isnan(exact.values(native.apply(library, "mixed", inputs, np.uint16), "bf16")).all()

@@ -20,10 +20,10 @@ func.func @unrealized(%x: f32) -> i64 {
 
 // -----
 
-func.func private @outer()
-// expected-error @+1 {{cannot lower 'builtin.module' to the llvm dialect}}
+func.func private @twice()
 module {
-  func.func private @inner()
+  // expected-error @+1 {{cannot merge the nested modules: two have a symbol "twice"}}
+  func.func private @twice()
 }
 
 // -----
@@ -32,14 +32,6 @@ func.func @elided() -> tensor<4xbf16> {
   // expected-error @+1 {{cannot lower a constant whose data is elided}}
   %x = arith.constant dense_resource<__elided__> : tensor<4xbf16>
   return %x : tensor<4xbf16>
-}
-
-// -----
-
-func.func @unranked(%a: memref<*xf32>, %b: memref<*xf32>) {
-  // expected-error @+1 {{cannot copy a buffer of unknown rank}}
-  memref.copy %a, %b : memref<*xf32> to memref<*xf32>
-  return
 }
 
 // -----

@@ -46,8 +46,9 @@ func.func @not_fused(%a: tensor<3x5xf32>, %b: tensor<5x7xf32>, %c: tensor<3x7xf3
   return %r : tensor<3x7xf32>
 }
 
+// One loop takes the whole chunks, and one the rest.
 // CHECK-LABEL: llvm.func @interleaved
-// CHECK: loop_annotation
+// CHECK-COUNT-2: loop_annotation
 func.func @interleaved(%a: memref<1000xbf16>) {
   affine.for %i = 0 to 1000 {
     %x = affine.load %a[%i] : memref<1000xbf16>
@@ -56,4 +57,25 @@ func.func @interleaved(%a: memref<1000xbf16>) {
     affine.store %sum, %a[%i] : memref<1000xbf16>
   }
   return
+}
+
+// The terms of a sum in order are converted apart from that sum. A sum that may
+// be reordered is left for LLVM to vectorise.
+// CHECK-LABEL: llvm.func @sums
+// CHECK: llvm.arithmetic.fence
+// CHECK-NOT: llvm.arithmetic.fence
+func.func @sums(%a: memref<1000xf16>, %start: f32) -> f32 {
+  %first = affine.for %i = 0 to 1000 iter_args(%sum = %start) -> f32 {
+    %x = affine.load %a[%i] : memref<1000xf16>
+    %wide = arith.extf %x : f16 to f32
+    %next = arith.addf %sum, %wide : f32
+    affine.yield %next : f32
+  }
+  %second = affine.for %i = 0 to 1000 iter_args(%sum = %first) -> f32 {
+    %x = affine.load %a[%i] : memref<1000xf16>
+    %wide = arith.extf %x : f16 to f32
+    %next = arith.addf %sum, %wide fastmath<reassoc> : f32
+    affine.yield %next : f32
+  }
+  return %second : f32
 }
