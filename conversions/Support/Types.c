@@ -34,7 +34,7 @@ MlirType dtypeFindType(MlirOperation op, bool (*matches)(MlirType)) {
     if (matches(typeOf(resultOf(op, i))))
       return typeOf(resultOf(op, i));
   for (intptr_t r = 0; r < mlirOperationGetNumRegions(op); ++r)
-    FOR_EACH_BLOCK(block, mlirOperationGetRegion(op, r))
+    FOR_EACH_BLOCK (block, mlirOperationGetRegion(op, r))
       for (intptr_t i = 0; i < mlirBlockGetNumArguments(block); ++i)
         if (matches(typeOf(mlirBlockGetArgument(block, i))))
           return typeOf(mlirBlockGetArgument(block, i));

@@ -50,7 +50,8 @@ manager = call("mlirPassManagerCreate", context)
 passes = call("mlirPassManagerGetAsOpPassManager", manager)
 PIPELINE = b"dtype-change-type{from=f64 to=f32}"
 assert call("mlirOpPassManagerAddPipeline", passes, PIPELINE, None, None, result=c_int8)
-assert call("mlirPassManagerRunOnOp", manager, call("mlirModuleGetOperation", module), result=c_int8)
+top = call("mlirModuleGetOperation", module)
+assert call("mlirPassManagerRunOnOp", manager, top, result=c_int8)
 
 function = call("dtypeEngineLookup", call("dtypeEngineCreate", module, None, None), b"third")
 f32 = call("dtypeKindParse", c_char_p(b"f32"), c_size_t(3), result=c_int)

@@ -39,12 +39,14 @@ static bool process(const DtypeOptCommand *command, MlirStringRef bytes,
 
 static bool copyFile(int from, int to) {
   char block[1 << 16];
-  ssize_t size;
-  for (off_t offset = 0; (size = pread(from, block, sizeof block, offset)) > 0;
-       offset += size)
-    if ((size = write(to, block, size)) < 0)
-      break;
-  return size == 0;
+  for (off_t offset = 0;;) {
+    ssize_t size = pread(from, block, sizeof block, offset);
+    if (size > 0)
+      size = write(to, block, size);
+    if (size <= 0)
+      return size == 0;
+    offset += size;
+  }
 }
 
 /// Writes to a stream, from which nothing can be taken back. Printing is the
