@@ -1,5 +1,6 @@
 // The scanner stays inside any text, and finds the same with CRLF line ends.
-// The first byte repeats the rest, so that short inputs can reach the limits.
+// The first byte may repeat the rest, so that short inputs can reach the
+// limits.
 //
 // REQUIRES: libfuzzer
 // RUN: %fuzz_cc %s %source/tools/Driver/Scan.c -o %t \
@@ -16,15 +17,16 @@
 
 static const char *refusalOf(const uint8_t *part, size_t size, int times,
                              bool crlf) {
-  char *text = malloc(2 * size * times), *end = text;
+  // With no room behind the text, a read past its end is noticed.
+  size_t length = size * times;
+  for (size_t i = 0; i < size; ++i)
+    length += crlf && part[i] == '\n' ? times : 0;
+  char *text = malloc(length), *end = text;
   for (size_t i = 0; i < size * times; ++i) {
     if (crlf && part[i % size] == '\n')
       *end++ = '\r';
     *end++ = part[i % size];
   }
-  // With no room behind it, a read past the end is noticed.
-  size_t length = end - text;
-  text = realloc(text, length);
   Findings findings = {0};
   dtypeScanText(mlirStringRefCreate(text, length), &findings);
   const char *at = findings.refusal.at;
@@ -36,7 +38,7 @@ static const char *refusalOf(const uint8_t *part, size_t size, int times,
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (size < 2)
     return -1;
-  int times = 1 << data[0] % 11;
+  int times = data[0] % 8 == 1 ? 1 + 4096 / size : 1;
   assert(refusalOf(data + 1, size - 1, times, false) ==
          refusalOf(data + 1, size - 1, times, true));
   return 0;

@@ -286,8 +286,10 @@ static void scanToken(Scanner *s) {
 }
 
 void dtypeScanText(MlirStringRef text, Findings *findings) {
-  Scanner s = {
-      .next = text.data, .end = text.data + text.length, .findings = findings};
+  Scanner s = {.next = text.data,
+               .end = text.data + text.length,
+               .token = {text.data, 0},
+               .findings = findings};
   s.top = s.frames;
   while (!findings->refusal.at && advance(&s)) {
     if (s.defining && s.top == s.frames && startsStatement(&s))
