@@ -150,3 +150,11 @@ func.func @encoded(%t: tensor<8xf32, #ones>, %u: tensor<8xf32, #ones>) {
   call @outside(%t) : (tensor<8xf32, #ones>) -> ()
   return
 }
+
+// -----
+
+// CHECK-LABEL: @foreign_shape(%arg0: !emitc.array<2xf32>, %arg1: !emitc.array<2xbf16>)
+func.func @foreign_shape(%a: !emitc.array<2xf32>, %b: !emitc.array<2xf32>) {
+  emitc.call_opaque "f"(%a) : (!emitc.array<2xf32>) -> ()
+  return
+}

@@ -116,22 +116,26 @@ static MlirLogicalResult findFunctions(Plan *plan, const char *option,
                                        const MlirStringRef *names,
                                        intptr_t count, Map *found) {
   Program *program = plan->program;
-  for (intptr_t i = 0; i < count; ++i) {
-    bool matched = false;
-    for (size_t j = 0; j < program->functions.size; ++j) {
-      MlirOperation function = program->functions.items[j];
-      if (!mlirStringRefEqual(
-              names[i], mlirStringAttrGetValue(attrOf(function, "sym_name"))))
-        continue;
+  // Names are uniqued, so each is known by the address of its attribute.
+  MlirContext context = mlirOperationGetContext(program->root);
+  Map wanted = {0}, matched = {0};
+  for (intptr_t i = 0; i < count; ++i)
+    dtypeMapSet(program->arena, &wanted,
+                mlirStringAttrGet(context, names[i]).ptr, names);
+  for (size_t i = 0; count && i < program->functions.size; ++i) {
+    MlirOperation function = program->functions.items[i];
+    const void *name = attrOf(function, "sym_name").ptr;
+    if (dtypeMapGet(&wanted, name)) {
+      dtypeMapSet(program->arena, &matched, name, name);
       dtypeMapSet(program->arena, found, function.ptr, function.ptr);
-      matched = true;
     }
-    if (!matched)
+  }
+  for (intptr_t i = 0; i < count; ++i)
+    if (!dtypeMapGet(&matched, mlirStringAttrGet(context, names[i]).ptr))
       return dtypeError(
           locOf(program->root),
           "option '%s' names '%.*s', but there is no such function", option,
           (int)names[i].length, names[i].data);
-  }
   return success();
 }
 

@@ -97,7 +97,10 @@ MlirValue dtypeBuildStandardCast(MlirRewriterBase rewriter, MlirLocation loc,
 
 bool dtypeCanCastStandard(MlirType from, MlirType to, void *unused) {
   (void)unused;
-  if (dtypeIsBuffer(from))
+  // Buffers are shaped too, and so are types of other dialects.
+  if (dtypeIsBuffer(from) ||
+      (mlirTypeIsAShaped(from) && !mlirTypeIsAVector(from) &&
+       !mlirTypeIsATensor(from)))
     return false;
   if (mlirTypeIsAComplex(elementOf(from)))
     return !mlirTypeIsAUnrankedTensor(from) &&

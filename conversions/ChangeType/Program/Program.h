@@ -55,8 +55,8 @@ typedef struct Program {
   Profiles profiles;
   /// One of them says that private functions are inlined.
   bool inlinesCalls;
-  /// `OpInfo` by name, `Symbol` by op, and symbol tables by op.
-  Map infos, symbols, tables;
+  /// `OpInfo` by name; by op, its `Symbol`, its symbol table and its callee.
+  Map infos, symbols, tables, callees;
   LIST(MlirSymbolTable) ownedTables;
 } Program;
 

@@ -49,10 +49,8 @@ MlirOperation dtypeResolve(Program *program, MlirOperation user,
   return found;
 }
 
-MlirOperation dtypeCalleeOf(Program *program, MlirOperation call) {
+static MlirOperation findCallee(Program *program, MlirOperation call) {
   MlirOperation none = {NULL};
-  if (!hasTrait(program, call, DtypeTraitCall))
-    return none;
   MlirAttribute name = dtypeCallGetCallee(call);
   MlirOperation callee =
       mlirAttributeIsNull(name) ? none : dtypeResolve(program, call, name);
@@ -63,6 +61,15 @@ MlirOperation dtypeCalleeOf(Program *program, MlirOperation call) {
   bool matches = mlirFunctionTypeGetNumInputs(signature) == numOperands(call) &&
                  mlirFunctionTypeGetNumResults(signature) == numResults(call);
   return matches ? callee : none;
+}
+
+MlirOperation dtypeCalleeOf(Program *program, MlirOperation call) {
+  if (!hasTrait(program, call, DtypeTraitCall))
+    return (MlirOperation){NULL};
+  MlirOperation callee = {dtypeMapGet(&program->callees, call.ptr)};
+  if (!callee.ptr && (callee = findCallee(program, call)).ptr)
+    dtypeMapSet(program->arena, &program->callees, call.ptr, callee.ptr);
+  return callee;
 }
 
 void dtypeForEachSymbolUsed(Program *program, MlirOperation op,

@@ -108,9 +108,8 @@ class Function:
             self.buffers.append(self.emit(f"memref.get_global @state : {self.memref}"))
         else:
             self.buffers.append(self.emit(f"memref.alloca() : {self.memref}"))
-            self.lines.append(
-                f"linalg.fill ins({self.scalar()} : {self.t}) outs({self.buffers[-1]} : {self.memref})"
-            )
+            outs = f"outs({self.buffers[-1]} : {self.memref})"
+            self.lines.append(f"linalg.fill ins({self.scalar()} : {self.t}) {outs}")
         return self.load()
 
     def dot(self):
