@@ -27,6 +27,23 @@ static MlirAttribute contractFlags(MlirOperation op) {
   return mayContract(op) ? attrOf(op, "fastmath") : (MlirAttribute){NULL};
 }
 
+/// Returns the f32 that a cast has rounded to `x`, or null.
+static MlirValue sourceOf(MlirValue x) {
+  MlirOperation cast = definingOp(x);
+  return isA(cast, "arith.truncf") && formatOf(operandOf(cast, 0)).width == 32
+             ? operandOf(cast, 0)
+             : (MlirValue){NULL};
+}
+
+/// Returns a small float as an f32. One that has just been an f32 need not be
+/// encoded on the way.
+static MlirValue buildWide(Builder *b, MlirValue x) {
+  MlirType element = elementOf(typeOf(x));
+  return !mlirValueIsNull(sourceOf(x)) && dtypeRoundsInPlace(b, element)
+             ? dtypeBuildRound(b, sourceOf(x), element)
+             : dtypeBuildDecode(b, x);
+}
+
 /// Makes the operands of `op` f32. Returns whether it rounded all of them.
 static bool widenOperands(Builder *b, MlirOperation op) {
   bool allRounded = true;
@@ -34,19 +51,16 @@ static bool widenOperands(Builder *b, MlirOperation op) {
     MlirValue x = operandOf(op, i);
     if (!isSmallFloat(typeOf(x)))
       continue;
-    MlirOperation source = definingOp(x);
-    bool unrounded = isA(source, "arith.truncf") && mayContract(source) &&
-                     mayContract(op) &&
-                     formatOf(operandOf(source, 0)).width == 32;
-    mlirOperationSetOperand(
-        op, i, unrounded ? operandOf(source, 0) : dtypeBuildDecode(b, x));
+    bool unrounded = !mlirValueIsNull(sourceOf(x)) &&
+                     mayContract(definingOp(x)) && mayContract(op);
+    mlirOperationSetOperand(op, i, unrounded ? sourceOf(x) : buildWide(b, x));
     allRounded &= !unrounded;
   }
   return allRounded;
 }
 
-/// Makes `result` f32, and gives its users the rounded value. With `flags`, the
-/// rounding is a cast that a later op may look through.
+/// Makes `result` f32, and gives its users the rounded value. Where a later
+/// op may gain by looking through the rounding, that is left as a cast.
 static void widenResult(Builder *b, MlirValue result, MlirAttribute flags,
                         Known known) {
   MlirType type = typeOf(result), wide = dtypeWithElement(type, f32Type(b));
@@ -55,7 +69,8 @@ static void widenResult(Builder *b, MlirValue result, MlirAttribute flags,
   mlirRewriterBaseReplaceAllUsesWith(b->rewriter, result, placeholder);
   mlirValueSetType(result, wide);
   replaceOp(b, definingOp(placeholder),
-            mlirAttributeIsNull(flags)
+            mlirAttributeIsNull(flags) &&
+                    !dtypeRoundsInPlace(b, elementOf(type))
                 ? dtypeBuildEncode(b, result, elementOf(type), known)
                 : buildValueWith(b, "arith.truncf", type, VALUES(result),
                                  ATTRS({"fastmath", flags})));
@@ -110,6 +125,15 @@ static MlirLogicalResult widenSelection(Builder *b, MlirOperation op) {
   return success();
 }
 
+/// A cast down and up again is how programs try out a format.
+static MlirLogicalResult roundInPlace(Builder *b, MlirOperation op) {
+  MlirValue x = operandOf(op, 0);
+  if (!isSmallFloat(typeOf(x)) || formatOf(resultOf(op, 0)).width != 32 ||
+      !dtypeRoundsInPlace(b, elementOf(typeOf(x))))
+    return failure();
+  return replaceOp(b, op, buildWide(b, x));
+}
+
 /// Returns x + y in f64, rounded to odd. The error comes from Knuth's two-sum.
 static MlirValue addToOdd(Builder *b, MlirValue x, MlirValue y) {
   MlirValue sum = addf(b, x, y), yPart = subf(b, sum, x);
@@ -141,6 +165,7 @@ static MlirLogicalResult expandFma(Builder *b, MlirOperation op) {
 // clang-format off
 static const Pattern patterns[] = {
     {"arith.addf", widenSum},               {"arith.subf", widenSum},
+    {"arith.extf", roundInPlace},
     {"arith.negf", widenExact},             {"math.absf", widenExact},
     {"math.copysign", widenExact},          {"arith.maximumf", widenSelection},
     {"arith.minimumf", widenSelection},     {"arith.maxnumf", widenSelection},

@@ -267,3 +267,33 @@ MlirValue dtypeBuildEncode(Builder *b, MlirValue x, MlirType element,
   code = castTo(b, "arith.trunci", code, intType(b, (unsigned)format.width));
   return bitcast(b, code, element);
 }
+
+bool dtypeRoundsInPlace(Builder *b, MlirType element) {
+  DtypeFormat format = dtypeFormatOf(element);
+  return format.exponentBits < ExponentBits && !leftToLLVM(b, element) &&
+         (format.specials == DtypeSpecialsIeee ||
+          format.specials == DtypeSpecialsNanAllOnes);
+}
+
+/// Adds a float whose last place is that of the result, and takes it off again.
+MlirValue dtypeBuildRound(Builder *b, MlirValue x, MlirType element) {
+  DtypeFormat format = dtypeFormatOf(element);
+  int extra = extraBits(format);
+  MlirValue bits = bitsOf(b, x), magnitude = masked(b, bits, MagnitudeMask);
+  MlirValue lowest = like(b, bits, smallestNormal(format));
+  MlirValue power = maxsi(b, masked(b, bits, Infinity), lowest);
+  MlirValue addend =
+      bitcast(b, plus(b, power, (int64_t)extra * ExponentUnit), f32Type(b));
+  MlirValue size = bitcast(b, magnitude, f32Type(b));
+  MlirValue rounded = subf(b, addf(b, size, addend), addend);
+
+  // The tie above the largest value overflows if that value is odd.
+  int64_t max = (int64_t)dtypeFormatGetMax(format);
+  int64_t limit = asNormal(format, max) + (1 << (extra - 1)) - (max & 1);
+  int64_t beyond =
+      format.specials == DtypeSpecialsIeee ? Infinity : Infinity | QuietBit;
+  MlirValue overflows = cmpf(b, CmpOgt, size, floatLike(b, x, limit));
+  rounded = choose(b, overflows, floatLike(b, x, beyond), rounded);
+  MlirValue sign = masked(b, bits, INT32_MIN);
+  return bitcast(b, ori(b, bitsOf(b, rounded), sign), f32Type(b));
+}

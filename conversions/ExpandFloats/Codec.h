@@ -55,4 +55,12 @@ MlirValue dtypeBuildDecode(Builder *b, MlirValue x);
 MlirValue dtypeBuildEncode(Builder *b, MlirValue x, MlirType element,
                            Known known);
 
+/// Tells whether `dtypeBuildRound` takes `element`. For any other format, it
+/// would be no faster than encoding and decoding, or the format lacks a NaN or
+/// a negative zero.
+bool dtypeRoundsInPlace(Builder *b, MlirType element);
+
+/// Rounds f32 to the nearest value of `element`, and leaves it an f32.
+MlirValue dtypeBuildRound(Builder *b, MlirValue x, MlirType element);
+
 #endif // DTYPE_CONVERSIONS_EXPANDFLOATS_CODEC_H

@@ -49,6 +49,15 @@ check(casts, flags=["-O2", "-nodefaultlibs", "-lc"], features="-f16c")
 # One with it. The instructions need not be there for the result to be right.
 check([(small, "f32", EVEN) for small in exact.SMALL], features="+f16c")
 
+# Down and up again, which for most formats never leaves f32.
+trip = "%t = arith.truncf %x0 : f32 to {0}\n%y = arith.extf %t : {0} to f32"
+source = "".join(native.loop(kind, ["f32"], "f32", trip.format(kind)) for kind in exact.SMALL)
+library = native.load(source, features="-f16c")
+for kind in exact.SMALL:
+    inputs = exact.hard_inputs("f32", kind)
+    got = native.apply(library, kind, [inputs], np.float32)
+    exact.check(kind, inputs, got, exact.rounded(exact.values(inputs, "f32"), kind))
+
 # From f64 to f32, where the neighbours of a result come from NumPy.
 library = native.load("".join(function("f64", "f32", mode) for mode in MODES))
 low = np.random.default_rng(0).integers(0x7F7FFFFF, size=4096, dtype=np.uint32)
