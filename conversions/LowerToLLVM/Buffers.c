@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Two ops on buffers that upstream lowers badly. A strided or unranked copy
-// would call `memrefCopy` from MLIR's runtime, and an alloca in a loop would
-// take more of the stack in each round.
+// Ops on buffers that upstream lowers badly or not at all. A strided or
+// unranked copy would call `memrefCopy` from MLIR's runtime, and an alloca in a
+// loop would take more of the stack in each round.
 
 #include "conversions/LowerToLLVM/Steps.h"
 
+#include "conversions/ExpandFloats/Expand.h"
 #include "conversions/Support/Arena.h"
 #include "conversions/Support/Arith.h"
 #include "conversions/Support/Diagnostics.h"
@@ -148,6 +149,13 @@ static MlirLogicalResult hoistAlloca(Builder *b, MlirOperation op) {
   return success();
 }
 
+/// LLVM has no atomic product.
+static MlirLogicalResult multiplyInLoop(Builder *b, MlirOperation op) {
+  int64_t kind = mlirIntegerAttrGetValueInt(attrOf(op, "kind"));
+  return kind == AtomicMulF || kind == AtomicMulI ? dtypeAtomicToLoop(b, op)
+                                                  : failure();
+}
+
 /// LLVM needs a pointer in a numbered address space, an offset and strides.
 static bool hasNoAddress(MlirType type) {
   if (!mlirTypeIsAMemRef(type))
@@ -172,7 +180,8 @@ MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module) {
                       "cannot lower %s: a buffer needs a strided layout and a "
                       "numbered memory space",
                       dtypeTypeLabel(dtypeFindType(odd, hasNoAddress)).text);
-  static const Pattern patterns[] = {{"memref.copy", copyByLoops},
+  static const Pattern patterns[] = {{"memref.atomic_rmw", multiplyInLoop},
+                                     {"memref.copy", copyByLoops},
                                      {"memref.alloca", hoistAlloca}};
   dtypeApplyPatterns(module, patterns, COUNT(patterns), NULL);
   return success();

@@ -76,13 +76,6 @@ static void retype(Builder *b, MlirValue value, MlirType type,
   mlirValueSetType(value, type);
 }
 
-/// LLVM has no atomic product.
-static MlirLogicalResult multiplyInLoop(Builder *b, MlirOperation op) {
-  int64_t kind = mlirIntegerAttrGetValueInt(attrOf(op, "kind"));
-  return kind == AtomicMulF || kind == AtomicMulI ? dtypeAtomicToLoop(b, op)
-                                                  : failure();
-}
-
 /// LLVM compares and swaps only integers.
 static MlirLogicalResult swapBits(Builder *b, MlirOperation op) {
   MlirValue buffer = operandOf(op, 0), result = resultOf(op, 0);
@@ -138,6 +131,16 @@ static MlirLogicalResult poolInF32(Builder *b, MlirOperation op) {
   return success();
 }
 
+/// Upstream compares with an infinity of the source type, which may have none.
+static MlirLogicalResult castFromF32(Builder *b, MlirOperation op) {
+  MlirValue x = operandOf(op, 0);
+  if (!lacksInfinity(x) ||
+      !mlirTypeIsAInteger(elementOf(typeOf(resultOf(op, 0)))))
+    return failure();
+  mlirOperationSetOperand(op, 0, castTo(b, "arith.extf", x, f32Type(b)));
+  return success();
+}
+
 static bool holdsBf16(MlirType type) {
   return mlirTypeIsABF16(elementOf(type));
 }
@@ -173,8 +176,8 @@ static const Pattern patterns[] = {
     {"math.isnan", dtypeClassifyByComparing},
     {"math.isnormal", dtypeClassifyByComparing},
     {"math.sincos", splitSincos},
-    {"memref.atomic_rmw", multiplyInLoop},
     {"memref.generic_atomic_rmw", swapBits},
+    {"tosa.cast", castFromF32},
     {"tosa.max_pool2d", poolInF32},
 };
 

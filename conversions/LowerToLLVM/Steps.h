@@ -34,7 +34,8 @@ MlirLogicalResult dtypeBufferize(MlirOperation module, DtypePassRun *run);
 /// Tells whether a buffer of `op` has no strides, or no numbered memory space.
 bool dtypeUsesOddBuffer(MlirOperation op);
 
-/// Turns strided copies into loops, and moves stack buffers out of loops.
+/// Turns strided copies and atomic products into loops, and moves stack buffers
+/// out of loops.
 MlirLogicalResult dtypeSimplifyBuffers(MlirOperation module);
 
 /// Asks LLVM to interleave the loops that round to 16 bits again and again.

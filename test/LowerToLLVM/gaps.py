@@ -183,12 +183,14 @@ func.func @f(%z: complex<f32>, %small: !Small, %x: vector<2xf32>, %n: vector<2xi
     [np.float32([1, 2]).view(np.int64)[0], [-1, 2], [2.5, -1], [0.25, 27], 0.125],
 )
 
-# A maximum in a format without infinity.
+# Upstream builds these on an infinity, which this format lacks.
 a = integers(1, 4, 4, 1, below=16) - 16
 check(
     """
 !T = f8E4M3FN
-func.func @f(%t: tensor<1x4x4x1x!T>, %m: memref<4x!T>) -> (tensor<1x2x2x1x!T>, !T, !T) {
+!Integers = tensor<1x4x4x1xi32>
+func.func @f(%t: tensor<1x4x4x1x!T>, %m: memref<4x!T>) -> (tensor<1x2x2x1x!T>, !T, !T, !Integers) {
+  %integers = tosa.cast %t : (tensor<1x4x4x1x!T>) -> !Integers
   %pooled = tosa.max_pool2d %t
       {kernel = array<i64: 2, 2>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 2, 2>}
       : (tensor<1x4x4x1x!T>) -> tensor<1x2x2x1x!T>
@@ -196,10 +198,10 @@ func.func @f(%t: tensor<1x4x4x1x!T>, %m: memref<4x!T>) -> (tensor<1x2x2x1x!T>, !
     %x = affine.load %m[%i] : memref<4x!T>
     affine.yield %x, %x : !T, !T
   }
-  return %pooled, %max, %min : tensor<1x2x2x1x!T>, !T, !T
+  return %pooled, %max, %min, %integers : tensor<1x2x2x1x!T>, !T, !T, !Integers
 }""",
     [a, [-3, -2, -7, -4]],
-    [a.reshape(1, 2, 2, 2, 2, 1).max((2, 4)), -2, -7],
+    [a.reshape(1, 2, 2, 2, 2, 1).max((2, 4)), -2, -7, a],
 )
 
 check(
