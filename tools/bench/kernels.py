@@ -30,6 +30,7 @@ VERSIONS = {
     "f16, contract": ("f16", "f32", "contract"),
     "bf16": ("bf16", "f32", "none"),
     "bf16, contract": ("bf16", "f32", "contract"),
+    "f8E4M3FN": ("f8E4M3FN", "f32", "none"),
 }
 
 
@@ -38,12 +39,17 @@ def fill(shape: tuple[int, ...], kind: str) -> Any:
     pattern = np.random.default_rng(0).random(4099, np.float32) + np.float32(0.5)
     if kind == "bf16":
         return harness.aligned(np.resize((pattern.view(np.uint32) >> 16).astype(np.uint16), shape))
+    if kind == "f8E4M3FN":
+        # The top of an f32, with a bias that is 120 less.
+        codes = (pattern.view(np.uint32) >> 20) - (120 << 3)
+        return harness.aligned(np.resize(codes.astype(np.uint8), shape))
     return harness.aligned(np.resize(pattern.astype(f"float{kind[1:]}"), shape))
 
 
 def compile_version(element: str, accumulator: str, flags: str) -> ctypes.CDLL:
     aliases = f"!T = {element}\n!Sum = {accumulator}\n#flags = #arith.fastmath<{flags}>\n"
-    return harness.compile_mlir(aliases + Path(__file__).with_suffix(".mlir").read_text())
+    source = aliases + Path(__file__).with_suffix(".mlir").read_text()
+    return harness.compile_mlir(source, features=harness.host_features())
 
 
 def run(docs: bool) -> Iterator[Table]:

@@ -61,8 +61,41 @@ static MlirPass withOptions(MlirPass pass, const char *flag, const char *text) {
   return pass;
 }
 
+/// Returns the name of a function that has a body, and null for any other op.
+static const char *definedName(MlirOperation op) {
+  if ((!isA(op, "func.func") && !isA(op, "llvm.func")) ||
+      mlirBlockIsNull(bodyOf(op, 0)))
+    return NULL;
+  return mlirStringAttrGetValue(attrOf(op, "sym_name")).data;
+}
+
+static bool definesFunction(MlirOperation module) {
+  FOR_EACH_OP (op, bodyOf(module, 0))
+    if (definedName(op) || (isA(op, "builtin.module") && definesFunction(op)))
+      return true;
+  return false;
+}
+
+/// If one nested module has all the functions, as it does beside a transform
+/// script, that module is the program.
+static MlirModule unnest(MlirModule module) {
+  MlirOperation inner = {NULL};
+  FOR_EACH_OP (op, mlirModuleGetBody(module)) {
+    bool isProgram = isA(op, "builtin.module") && definesFunction(op);
+    if (definedName(op) || (isProgram && !mlirOperationIsNull(inner)))
+      return module;
+    if (isProgram)
+      inner = op;
+  }
+  if (mlirOperationIsNull(inner))
+    return module;
+  mlirOperationRemoveFromParent(inner);
+  mlirModuleDestroy(module);
+  return unnest(mlirModuleFromOperation(inner));
+}
+
 MlirModule loadProgram(MlirContext context, const Options *options) {
-  MlirModule module = readProgram(context, options->file);
+  MlirModule module = unnest(readProgram(context, options->file));
   runPass(module, withOptions(mlirCreateDtypePromote(), "--promote",
                               options->promote ? options->promote : ""));
   return module;
@@ -98,14 +131,6 @@ MlirModule createChanged(MlirModule module, const char *passOptions) {
     fprintf(stderr, "dtype-run: warning: '%s' changes nothing in the program\n",
             passOptions);
   return copy;
-}
-
-/// Returns the name of a function that has a body, and null for any other op.
-static const char *definedName(MlirOperation op) {
-  if ((!isA(op, "func.func") && !isA(op, "llvm.func")) ||
-      mlirBlockIsNull(bodyOf(op, 0)))
-    return NULL;
-  return mlirStringAttrGetValue(attrOf(op, "sym_name")).data;
 }
 
 static bool isPublic(MlirOperation op) {
@@ -146,7 +171,10 @@ const char *chooseEntry(MlirModule module, const char *name) {
   }
   MlirOperation entry = !name && numPublic == 1 ? lastPublic : named;
   if (!numDefined)
-    fatal("the module defines no function");
+    fatal("the module defines no function%s",
+          definesFunction(mlirModuleGetOperation(module))
+              ? " outside its nested modules"
+              : "");
   if (mlirOperationIsNull(entry))
     listFunctions(
         module, name ? formatText("no function @%s is defined; there are", name)
