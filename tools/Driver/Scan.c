@@ -94,7 +94,7 @@ static bool advance(Scanner *s) {
   const char *p = s->next + 1;
   if (first == '"') {
     while (p < s->end && *p != '"' && *p != '\n')
-      p += *p == '\\' && p + 1 < s->end ? 2 : 1;
+      p += *p == '\\' && p + 1 < s->end && p[1] != '\n' ? 2 : 1;
     p += p < s->end;
   } else if (isWordPart(first) || isSigil(first)) {
     // `%a-b` is one name, but `%0-1` and `d0-1` are differences.
