@@ -18,3 +18,12 @@ target_sources(DtypeObjects PRIVATE
   Rules/TypeSpec.c
   Rules/Value.c
 )
+
+# Was MLIR built by the other one of GCC and Clang? See IR/TraitNames.h.
+file(STRINGS ${LLVM_LIBRARY_DIR}/libMLIRCAPIIR.a gcc_name
+  REGEX "with DesiredTypeName = " LIMIT_COUNT 1)
+if((gcc_name AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    OR (NOT gcc_name AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"))
+  target_compile_options(DtypeObjects PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-include${CMAKE_CURRENT_SOURCE_DIR}/IR/TraitNames.h>)
+endif()
