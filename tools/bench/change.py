@@ -3,8 +3,8 @@
 import os
 import re
 import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -59,16 +59,24 @@ def one_function(ops: int) -> str:
     return function("f", ops // 19)
 
 
+# A child starts with its parent's peak memory, so a small process stands between.
+METER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - start, usage.ru_maxrss * 1024)
+sys.exit(status != 0)
+"""
+
+
 def measure(*arguments: str | Path) -> tuple[float, int, str]:
     """Runs dtype-opt. Returns its seconds, its peak memory and its standard error."""
-    start = time.perf_counter()
     command = ["dtype-opt", "--mlir-disable-threading", "--emit-bytecode", *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        errors = process.stderr.read() if process.stderr else ""
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, usage.ru_maxrss * 1024, errors
+    done = subprocess.run([sys.executable, "-c", METER, *command], capture_output=True, text=True)
+    if done.returncode:
+        raise subprocess.CalledProcessError(done.returncode, command)
+    seconds, memory = done.stdout.split()
+    return float(seconds), int(memory), done.stderr
 
 
 def time_pass(path: Path, flag: str) -> tuple[float, int]:
