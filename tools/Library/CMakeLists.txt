@@ -19,6 +19,8 @@ target_link_libraries(dtype PRIVATE
   -Wl,--whole-archive ${mlir_c_api} -Wl,--no-whole-archive MLIR LLVM m)
 target_link_options(dtype PRIVATE LINKER:--version-script=${exports}
   $<$<NOT:$<BOOL:${DTYPE_SANITIZE}>>:LINKER:-z,defs>)
+# Our passes call MLIR's C API several times for each op: not through the PLT.
+target_link_options(dtype PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(dtype PROPERTIES LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 

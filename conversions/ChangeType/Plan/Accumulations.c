@@ -26,7 +26,7 @@ typedef struct Search {
   bool forWarnings;
   bool metObstacle;
   Arena arena;
-  LIST(Node *) heads, targets, visited;
+  LIST(Node *) targets, visited;
   LIST(Visit) stack;
   /// The places on the stack of the nodes being searched from.
   LIST(size_t) path;
@@ -64,7 +64,7 @@ static void followUse(Search *search, const Node *node, MlirOpOperand use) {
   Program *program = search->plan->program;
   Graph *graph = &search->plan->graph;
   MlirOperation op = mlirOpOperandGetOwner(use);
-  DtypeRole role = dtypeRoleOf(program, op);
+  DtypeRole role = roleOf(program, op);
   if (accumulates(role) || role == DtypeRoleSelection ||
       role == DtypeRoleCast) {
     // The last operand is a contraction's accumulator, but a mere destination
@@ -99,7 +99,7 @@ static void enter(Search *search, Node *node) {
 /// Returns the role of the op whose result the node is.
 static DtypeRole roleBehind(Plan *plan, const Node *node) {
   bool isResult = valueAt(node).ptr && mlirValueIsAOpResult(valueAt(node));
-  return isResult ? dtypeRoleOf(plan->program, definingOp(valueAt(node)))
+  return isResult ? roleOf(plan->program, definingOp(valueAt(node)))
                   : DtypeRolePlain;
 }
 
@@ -109,7 +109,7 @@ static bool keepVariable(Plan *plan, const Node *node) {
     return false;
   MlirOperation access = ((const Cell *)node)->accesses.items[0];
   MlirValue buffer =
-      operandOf(access, dtypeRoleOf(plan->program, access) == DtypeRoleStore);
+      operandOf(access, roleOf(plan->program, access) == DtypeRoleStore);
   if (!isKeptValue(plan, buffer) && !dtypeIsVariable(plan, buffer))
     return false;
   dtypeKeep(plan, dtypeValueNode(&plan->graph, buffer), FateWide,
@@ -138,19 +138,35 @@ static bool warnAt(Plan *plan, const Node *node) {
   return true;
 }
 
+/// A loop carries the arguments of its blocks, and so may any block but a
+/// first.
+static bool carries(Plan *plan, MlirBlock block) {
+  return roleOf(plan->program, mlirBlockGetParentOperation(block)) ==
+             DtypeRoleLoop ||
+         !mlirBlockEqual(
+             block, mlirRegionGetFirstBlock(mlirBlockGetParentRegion(block)));
+}
+
+static bool isCarried(Plan *plan, const Node *node) {
+  MlirValue value = valueAt(node);
+  return node->kind == NodeCell ||
+         (value.ptr && mlirValueIsABlockArgument(value) &&
+          carries(plan, mlirBlockArgumentGetOwner(value)));
+}
+
 /// Takes the component from `begin` on off the stack.
 static void closeComponent(Search *search, size_t begin) {
   const Visit *members = search->stack.items;
   size_t end = search->stack.size;
-  bool sums = false, isCarried = false;
-  for (size_t i = begin; i < end; ++i) {
+  bool sums = false, loops = false;
+  for (size_t i = begin; i < end; ++i)
     members[i].node->mark = finished;
-    sums = sums || (end - begin > 1 &&
-                    accumulates(roleBehind(search->plan, members[i].node)));
-    isCarried |= members[i].node->carried;
+  for (size_t i = begin; i < end && end - begin > 1; ++i) {
+    sums = sums || accumulates(roleBehind(search->plan, members[i].node));
+    loops = loops || isCarried(search->plan, members[i].node);
   }
   search->stack.size = begin;
-  for (size_t i = begin; i < end && sums && isCarried; ++i) {
+  for (size_t i = begin; i < end && sums && loops; ++i) {
     if (!search->forWarnings)
       keepMember(search->plan, members[i].node);
     else if (warnAt(search->plan, members[i].node))
@@ -183,44 +199,37 @@ static void searchFrom(Search *search, Node *start) {
   }
 }
 
+static void startAt(Search *search, Node *node) {
+  if (node && node->mark == unvisited && node->change->castable &&
+      node->change->pair->narrows &&
+      (node->fate == FateChanged || node->reason >= ReasonReductions) &&
+      mayEnter(search, node))
+    searchFrom(search, node);
+}
+
+static void startAtArguments(Search *search, MlirOperation op) {
+  for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); ++i)
+    FOR_EACH_BLOCK (block, mlirOperationGetRegion(op, i))
+      for (intptr_t j = 0;
+           j < mlirBlockGetNumArguments(block) && carries(search->plan, block);
+           ++j)
+        startAt(search, dtypeValueNode(&search->plan->graph,
+                                       mlirBlockGetArgument(block, j)));
+}
+
 static void searchAll(Search *search) {
-  for (size_t i = 0; i < search->heads.size; ++i)
-    if (search->heads.items[i]->mark == unvisited &&
-        mayEnter(search, search->heads.items[i]))
-      searchFrom(search, search->heads.items[i]);
+  Plan *plan = search->plan;
+  for (size_t i = 0; i < plan->program->sites.size; ++i)
+    if (plan->program->sites.items[i].hasRegions)
+      startAtArguments(search, plan->program->sites.items[i].op);
+  for (size_t i = 0; i < plan->cells.size; ++i)
+    startAt(search, &plan->cells.items[i]->node);
   while (search->visited.size)
     search->visited.items[--search->visited.size]->mark = unvisited;
 }
 
-static void addHead(Search *search, Node *node) {
-  if (node && node->change->castable && node->change->pair->narrows &&
-      (node->fate == FateChanged || node->reason >= ReasonReductions)) {
-    node->carried = true;
-    PUSH(&search->arena, search->heads, node);
-  }
-}
-
-/// A loop carries the arguments of its blocks, and so may any block but the
-/// first.
-static void addCarriedValues(Search *search, const Site *site) {
-  for (intptr_t i = 0; i < mlirOperationGetNumRegions(site->op); ++i) {
-    bool carries = site->role == DtypeRoleLoop;
-    FOR_EACH_BLOCK (block, mlirOperationGetRegion(site->op, i)) {
-      for (intptr_t j = 0; carries && j < mlirBlockGetNumArguments(block); ++j)
-        addHead(search, dtypeValueNode(&search->plan->graph,
-                                       mlirBlockGetArgument(block, j)));
-      carries = true;
-    }
-  }
-}
-
 void dtypePlanAccumulations(Plan *plan) {
   Search search = {.plan = plan};
-  for (size_t i = 0; i < plan->program->sites.size; ++i)
-    if (plan->program->sites.items[i].hasRegions)
-      addCarriedValues(&search, &plan->program->sites.items[i]);
-  for (size_t i = 0; i < plan->cells.size; ++i)
-    addHead(&search, &plan->cells.items[i]->node);
   searchAll(&search);
   search.forWarnings = true;
   if (search.metObstacle)

@@ -10,7 +10,7 @@
 MlirValue dtypeRootOf(Program *program, MlirValue buffer) {
   for (;;) {
     MlirOperation op = definingOp(buffer);
-    if (mlirOperationIsNull(op) || dtypeRoleOf(program, op) != DtypeRoleShape ||
+    if (mlirOperationIsNull(op) || roleOf(program, op) != DtypeRoleShape ||
         numOperands(op) == 0)
       return buffer;
     buffer = operandOf(op, 0);
@@ -19,7 +19,7 @@ MlirValue dtypeRootOf(Program *program, MlirValue buffer) {
 
 static bool isAllocated(Program *program, MlirValue root) {
   MlirOperation op = definingOp(root);
-  return !mlirOperationIsNull(op) && dtypeRoleOf(program, op) == DtypeRoleEmpty;
+  return !mlirOperationIsNull(op) && roleOf(program, op) == DtypeRoleEmpty;
 }
 
 /// An allocation, a global or a function's argument, and so no other
@@ -48,10 +48,10 @@ bool dtypeIsVariable(Plan *plan, MlirValue buffer) {
       return false;
   FOR_EACH_USE (use, buffer) {
     MlirOperation user = mlirOpOperandGetOwner(use);
-    DtypeRole role = dtypeRoleOf(plan->program, user);
+    DtypeRole role = roleOf(plan->program, user);
     if (role != DtypeRoleLoad && role != DtypeRoleStore &&
         !isA(user, "memref.dealloc") &&
-        !(dtypeOpInfo(plan->program, user)->flags & DtypeOpWholeBuffers))
+        !(infoOf(plan->program, user)->flags & DtypeOpWholeBuffers))
       return false;
   }
   return true;
@@ -61,8 +61,7 @@ bool dtypeIsCopyable(Program *program, MlirType type) {
   if (!mlirTypeIsAMemRef(type) ||
       !mlirAttributeIsNull(mlirMemRefTypeGetMemorySpace(type)))
     return false;
-  const TypeChange *element =
-      dtypeTypeMapLookup(&program->types, elementOf(type));
+  const TypeChange *element = changeOfType(&program->types, elementOf(type));
   bool holdsNumbers =
       mlirTypeIsAComplex(element->from) || dtypeFormatOf(element->from).width;
   if (!holdsNumbers || mlirTypeIsNull(element->to) ||
@@ -128,7 +127,7 @@ static bool mayCopyForCall(Plan *plan, MlirOperation call, MlirValue buffer) {
 bool dtypeMayCopy(Plan *plan, MlirOpOperand use) {
   MlirOperation op = mlirOpOperandGetOwner(use);
   MlirValue buffer = mlirOpOperandGetValue(use);
-  const OpInfo *info = dtypeOpInfo(plan->program, op);
+  const OpInfo *info = infoOf(plan->program, op);
   bool allowed = info->traits & DtypeTraitCall
                      ? mayCopyForCall(plan, op, buffer)
                      : info->flags & DtypeOpWholeBuffers;
@@ -181,9 +180,8 @@ static void traceUse(Trace *trace, MlirOpOperand use) {
   if (followLinks(trace, node))
     return;
   unsigned effects = dtypeOperationGetEffects(op, buffer);
-  if ((effects & DtypeEffectFree) ||
-      (dtypeRoleOf(program, op) == DtypeRoleStore &&
-       mlirValueEqual(operandOf(op, 0), buffer)))
+  if ((effects & DtypeEffectFree) || (roleOf(program, op) == DtypeRoleStore &&
+                                      mlirValueEqual(operandOf(op, 0), buffer)))
     note(trace, AccessEscape);
   if (effects & (DtypeEffectWrite | DtypeEffectUnknown))
     note(trace, effects & DtypeEffectWrite ? AccessWrite : AccessMayWrite);

@@ -9,7 +9,7 @@
 enum { MaxDepth = 6, MaxSources = 32 };
 
 static bool isStore(Program *program, MlirOperation op) {
-  return dtypeRoleOf(program, op) == DtypeRoleStore;
+  return roleOf(program, op) == DtypeRoleStore;
 }
 
 static MlirValue bufferOf(Program *program, MlirOperation access) {
@@ -121,9 +121,9 @@ static void addScopes(Program *program, Scopes *scopes, MlirValue value,
     MlirOperation source = definingOp(value);
     MlirOperation scope =
         source.ptr ? parentOf(source) : dtypeOwnerOf(program, value);
-    bool isLoop = dtypeRoleOf(program, scope) == DtypeRoleLoop;
+    bool isLoop = roleOf(program, scope) == DtypeRoleLoop;
     scopes->dependsOnData |=
-        isLoop && source.ptr && dtypeRoleOf(program, source) == DtypeRoleLoad;
+        isLoop && source.ptr && roleOf(program, source) == DtypeRoleLoad;
     if (variesIn(scopes, scope))
       return;
     scopes->ops[scopes->size++] = scope;
@@ -170,7 +170,7 @@ static Place placeOf(Program *program, MlirOperation access, Address *address) {
         mlirOperationEqual(op, parentOf(allocation)))
       break;
     fixed &= canCarry(op) && !variesIn(&scopes, op);
-    if (dtypeRoleOf(program, op) != DtypeRoleLoop)
+    if (roleOf(program, op) != DtypeRoleLoop)
       continue;
     innermost = innermost.ptr ? innermost : op;
     returns |= !variesIn(&scopes, op);
@@ -206,7 +206,7 @@ static void addAccess(Finder *finder, MlirOperation op) {
   if (!cell) {
     cell = NEW(program->arena, Cell, 1);
     const TypeChange *change =
-        dtypeTypeMapLookup(&program->types, accessedType(program, op));
+        changeOfType(&program->types, accessedType(program, op));
     cell->node =
         (Node){.ptr = place.loop.ptr, .change = change, .kind = NodeCell};
     cell->depth = place.depth;
@@ -276,11 +276,11 @@ static const void *narrowingRoot(Plan *plan, const Site *site) {
     return NULL;
   Program *program = plan->program;
   const TypeChange *change =
-      dtypeTypeMapLookup(&program->types, accessedType(program, site->op));
+      changeOfType(&program->types, accessedType(program, site->op));
   MlirValue buffer = bufferOf(program, site->op);
   if (!change || !change->castable || !change->pair->narrows ||
       !changeOf(program, buffer) || isKeptOp(plan, site->op) ||
-      (dtypeOpInfo(program, parentOf(site->op))->flags & DtypeOpSealed))
+      (infoOf(program, parentOf(site->op))->flags & DtypeOpSealed))
     return NULL;
   return dtypeRootOf(program, buffer).ptr;
 }

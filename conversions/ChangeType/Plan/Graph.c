@@ -6,7 +6,7 @@
 #include "conversions/ChangeType/Plan/Graph.h"
 
 static bool isFormula(Graph *graph, MlirOperation op) {
-  return op.ptr && dtypeOpInfo(graph->program, op)->isFormula &&
+  return op.ptr && infoOf(graph->program, op)->isFormula &&
          numResults(op) == 1 && mlirOperationGetNumRegions(op) == 0;
 }
 
@@ -194,10 +194,9 @@ Function *dtypeFunctionOf(Graph *graph, MlirOperation op) {
   for (intptr_t i = 0; i < count; ++i) {
     MlirType slot = i < inputs ? mlirFunctionTypeGetInput(type, i)
                                : mlirFunctionTypeGetResult(type, i - inputs);
-    function->slots[i] =
-        (Node){.ptr = op.ptr,
-               .change = dtypeTypeMapLookup(&program->types, slot),
-               .kind = NodeSlot};
+    function->slots[i] = (Node){.ptr = op.ptr,
+                                .change = changeOfType(&program->types, slot),
+                                .kind = NodeSlot};
   }
 
   // A user that is no plain call, such as a function pointer, sees the
@@ -217,7 +216,7 @@ Function *dtypeFunctionOf(Graph *graph, MlirOperation op) {
 }
 
 static void linkOp(Graph *graph, MlirOperation op) {
-  DtypeRole role = dtypeRoleOf(graph->program, op);
+  DtypeRole role = roleOf(graph->program, op);
   if (hasTrait(graph->program, op, DtypeTraitFunction))
     dtypeFunctionOf(graph, op);
   else if (role == DtypeRoleStructured)

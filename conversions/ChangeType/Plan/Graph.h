@@ -50,8 +50,6 @@ typedef struct Node {
   bool linked : 1;
   /// A slot whose buffer is copied on entry, so that its argument may change.
   bool copied : 1;
-  /// A loop carries it from one iteration to the next.
-  bool carried : 1;
 } Node;
 
 typedef struct Function {

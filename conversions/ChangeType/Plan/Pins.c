@@ -102,7 +102,7 @@ static void pinByNature(Plan *plan, const Site *site, bool checkTypes) {
 static void pinIfAddressed(Plan *plan, MlirOperation function) {
   const Symbol *symbol = dtypeMapGet(&plan->program->symbols, function.ptr);
   for (size_t i = 0; symbol && i < symbol->users.size; ++i)
-    if (dtypeRoleOf(plan->program, symbol->users.items[i]) == DtypeRoleBits)
+    if (roleOf(plan->program, symbol->users.items[i]) == DtypeRoleBits)
       dtypeKeep(plan, dtypeOpNode(&plan->graph, function), FateKept,
                 ReasonBits);
 }

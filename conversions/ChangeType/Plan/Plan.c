@@ -9,7 +9,7 @@
 static bool isCheap(Plan *plan, MlirValue value, int *budget) {
   Program *program = plan->program;
   MlirOperation op = definingOp(value);
-  DtypeRole role = op.ptr ? dtypeRoleOf(program, op) : DtypeRolePlain;
+  DtypeRole role = op.ptr ? roleOf(program, op) : DtypeRolePlain;
   if (role != DtypeRoleConstant && role != DtypeRoleCast &&
       role != DtypeRoleEmpty && role != DtypeRoleShape)
     return false;
@@ -70,7 +70,7 @@ static void settleConstant(Plan *plan, MlirValue value, Reason reason) {
   if (!op.ptr)
     return;
   bool isPinnedTable = reason < ReasonReductions &&
-                       dtypeRoleOf(plan->program, op) == DtypeRoleConstant &&
+                       roleOf(plan->program, op) == DtypeRoleConstant &&
                        !isKeptValue(plan, value);
   if (!isPinnedTable && !dtypeIsCheap(plan, value))
     return;

@@ -105,7 +105,7 @@ static bool hasReductionLoop(MlirOperation op) {
 static bool isComputedWith(Plan *plan, MlirValue running) {
   FOR_EACH_USE (use, running) {
     MlirOperation user = mlirOpOperandGetOwner(use);
-    if (dtypeRoleOf(plan->program, user) != DtypeRoleSelection &&
+    if (roleOf(plan->program, user) != DtypeRoleSelection &&
         !dtypeIsYield(plan->program, user))
       return true;
   }
@@ -127,7 +127,7 @@ static void keepStructured(Plan *plan, MlirOperation op) {
       if (contracts && numResults(inner))
         dtypeKeep(plan, dtypeValueNode(&plan->graph, resultOf(inner, 0)), fate,
                   ReasonReductions);
-      else if (dtypeRoleOf(plan->program, inner) == DtypeRoleSum)
+      else if (roleOf(plan->program, inner) == DtypeRoleSum)
         dtypeKeepProducts(plan, inner);
     }
   }
@@ -139,7 +139,7 @@ static void keepStructured(Plan *plan, MlirOperation op) {
 static Scalars scalarsBehind(Plan *plan, MlirValue value) {
   MlirOperation op = definingOp(value);
   for (int i = 0; i < MaxCheapOps && op.ptr && numOperands(op) &&
-                  dtypeRoleOf(plan->program, op) == DtypeRoleShape;
+                  roleOf(plan->program, op) == DtypeRoleShape;
        ++i)
     op = definingOp(operandOf(op, 0));
   return op.ptr ? dtypeScalarsOf(dtypeValueOfConstant(plan->program, op))
@@ -149,7 +149,7 @@ static Scalars scalarsBehind(Plan *plan, MlirValue value) {
 static bool isStore(Plan *plan, MlirOpOperand use) {
   MlirOperation user = mlirOpOperandGetOwner(use),
                 op = dtypeUnitOf(plan->program, user);
-  DtypeRole role = dtypeRoleOf(plan->program, op);
+  DtypeRole role = roleOf(plan->program, op);
   return role == DtypeRoleStore || (role == DtypeRoleStructured &&
                                     user.ptr != op.ptr && numResults(op) == 0);
 }
@@ -159,7 +159,7 @@ static bool isStore(Plan *plan, MlirOpOperand use) {
 /// there become an infinity or a zero without a word; it is better clamped.
 static bool onlyStores(Plan *plan, MlirOperation op) {
   op = dtypeUnitOf(plan->program, op);
-  DtypeRole role = dtypeRoleOf(plan->program, op);
+  DtypeRole role = roleOf(plan->program, op);
   if (role == DtypeRoleShape)
     return !dtypeHasImplicitRegion(plan->program, op);
   if (role != DtypeRoleSelection || numResults(op) != 1 ||

@@ -58,7 +58,7 @@ bool dtypeIsCastable(Plan *plan, MlirValue value) {
   MlirOperation around =
       op.ptr ? parentOf(op)
              : mlirBlockGetParentOperation(mlirBlockArgumentGetOwner(value));
-  return !(dtypeOpInfo(plan->program, around)->flags & DtypeOpSealed);
+  return !(infoOf(plan->program, around)->flags & DtypeOpSealed);
 }
 
 typedef struct PortCheck {
@@ -87,7 +87,7 @@ void dtypeKeepProducts(Plan *plan, MlirOperation sum) {
     MlirValue term = operandOf(sum, i);
     MlirOperation op = definingOp(term);
     if (!mlirOperationIsNull(op) && changeOf(plan->program, term) &&
-        dtypeRoleOf(plan->program, op) == DtypeRoleProduct &&
+        roleOf(plan->program, op) == DtypeRoleProduct &&
         mlirOpOperandIsNull(
             mlirOpOperandGetNextUse(mlirValueGetFirstUse(term))))
       dtypeKeepWide(plan, op, ReasonReductions);
@@ -135,7 +135,7 @@ static bool isInlined(Plan *plan, MlirOperation op) {
 void dtypeSpread(Plan *plan, MlirOpOperand use, Reason reason) {
   MlirOperation user = mlirOpOperandGetOwner(use);
   MlirOperation op = dtypeUnitOf(plan->program, user);
-  DtypeRole role = dtypeRoleOf(plan->program, op);
+  DtypeRole role = roleOf(plan->program, op);
   bool isCast = role == DtypeRoleCast;
   bool follows =
       followsOperands(role) ||
@@ -181,7 +181,7 @@ static void propagateFromUse(Plan *plan, const Node *node, MlirOpOperand use) {
 static void propagateFromOp(Plan *plan, const Node *node) {
   Program *program = plan->program;
   MlirOperation op = {node->ptr};
-  DtypeRole role = dtypeRoleOf(program, op);
+  DtypeRole role = roleOf(program, op);
   // The links of these roles let a port be kept alone, but not changed alone.
   Keeper keeper = {plan, node->fate, node->reason,
                    role == DtypeRoleContraction ||
@@ -214,7 +214,7 @@ static void propagateFrom(Plan *plan, Node *node) {
     propagateFromOp(plan, node);
   if (!links && (node->kind == NodeValue || node->kind == NodeUse)) {
     MlirOperation op = dtypeOpOfNode(&plan->graph, node);
-    if (dtypeRoleOf(plan->program, op) != DtypeRoleCast)
+    if (roleOf(plan->program, op) != DtypeRoleCast)
       dtypeKeep(plan, dtypeOpNode(&plan->graph, op), node->fate, node->reason);
   }
   if (valueAt(node).ptr)

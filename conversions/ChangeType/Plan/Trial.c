@@ -26,7 +26,7 @@ static void addPort(MlirValue value, MlirOpOperand use, void *userData) {
   Program *program = trial->plan->program;
   bool accumulates =
       !use.ptr ||
-      (dtypeRoleOf(program, trial->op) == DtypeRoleContractionInto &&
+      (roleOf(program, trial->op) == DtypeRoleContractionInto &&
        mlirOpOperandGetOperandNumber(use) == numOperands(trial->op) - 1);
   if (trial->wideResults && accumulates)
     return;
@@ -73,7 +73,7 @@ static bool verifyRetyped(Trial *trial) {
   MlirOperation op = trial->op;
   const TypeChange *signature =
       hasTrait(program, op, DtypeTraitFunction)
-          ? dtypeTypeMapLookup(&program->types, dtypeFunctionGetSignature(op))
+          ? changeOfType(&program->types, dtypeFunctionGetSignature(op))
           : NULL;
   if (signature && mlirTypeIsNull(signature->to))
     return false;

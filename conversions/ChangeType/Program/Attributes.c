@@ -46,7 +46,7 @@ void dtypeForEachAttribute(Program *program, MlirOperation op,
                            void (*callback)(const OpAttribute *attribute,
                                             void *userData),
                            void *userData) {
-  const OpInfo *info = dtypeOpInfo(program, op);
+  const OpInfo *info = infoOf(program, op);
   if (info->trusted) {
     visitListed(op, info->row->data, callback, userData);
   } else {
@@ -73,21 +73,21 @@ const TypeChange *dtypeChangeOfAttribute(Program *program,
                                          MlirAttribute attr) {
   if (mlirAttributeIsAType(attr)) {
     const TypeChange *change =
-        dtypeTypeMapLookup(&program->types, mlirTypeAttrGetValue(attr));
+        changeOfType(&program->types, mlirTypeAttrGetValue(attr));
     bool accumulates =
-        dtypeOpInfo(program, attribute->op)->flags & DtypeOpNamesAccumulator;
+        infoOf(program, attribute->op)->flags & DtypeOpNamesAccumulator;
     return change && change->pair->narrows && accumulates ? NULL : change;
   }
   if (!attribute->floatsChange)
     return NULL;
   const TypeChange *change =
-      dtypeTypeMapLookup(&program->types, mlirAttributeGetType(attr));
+      changeOfType(&program->types, mlirAttributeGetType(attr));
   bool isFloat = change && change->pair->fromFormat.family == DtypeFamilyFloat;
   return isFloat || attribute->integersChange ? change : NULL;
 }
 
 MlirAttribute dtypeValueOfConstant(Program *program, MlirOperation op) {
-  const DtypeOpProfile *row = dtypeOpInfo(program, op)->row;
+  const DtypeOpProfile *row = infoOf(program, op)->row;
   if (!row || row->role != DtypeRoleConstant || !row->data)
     return mlirAttributeGetNull();
   return attrOf(op, row->data);

@@ -17,12 +17,8 @@ static bool areOrdinary(const TypeMap *types) {
   return true;
 }
 
-const OpInfo *dtypeOpInfo(Program *program, MlirOperation op) {
-  const void *name = mlirOperationGetName(op).ptr;
-  OpInfo *info = dtypeMapGet(&program->infos, name);
-  if (info)
-    return info;
-  info = NEW(program->arena, OpInfo, 1);
+const OpInfo *dtypeAddOpInfo(Program *program, MlirOperation op) {
+  OpInfo *info = NEW(program->arena, OpInfo, 1);
   info->row = dtypeFindRow(op, &info->profile);
   info->traits = dtypeOperationGetTraits(op);
   info->flags = info->row ? info->row->flags : 0;
@@ -33,19 +29,13 @@ const OpInfo *dtypeOpInfo(Program *program, MlirOperation op) {
   info->isFormula = (followsOperands(role) || role == DtypeRoleConstant) &&
                     !(info->traits & (DtypeTraitTerminator |
                                       DtypeTraitSymbolUser | DtypeTraitCall));
-  dtypeMapSet(program->arena, &program->infos, name, info);
+  dtypeMapSet(program->arena, &program->infos, mlirOperationGetName(op).ptr,
+              info);
   return info;
 }
 
-DtypeRole dtypeRoleOf(Program *program, MlirOperation op) {
-  const DtypeOpProfile *row = dtypeOpInfo(program, op)->row;
-  if (!row)
-    return DtypeRolePlain;
-  return row->classify ? row->classify(op) : row->role;
-}
-
 bool dtypeIsYield(Program *program, MlirOperation op) {
-  unsigned traits = dtypeOpInfo(program, op)->traits;
+  unsigned traits = infoOf(program, op)->traits;
   if ((traits & DtypeTraitRegistered) && !(traits & DtypeTraitTerminator))
     return false;
   if (mlirOperationGetNumSuccessors(op) || numResults(op) ||
@@ -76,7 +66,7 @@ MlirOperation dtypeOwnerOf(Program *program, MlirValue value) {
 }
 
 bool dtypeHasImplicitRegion(Program *program, MlirOperation op) {
-  const OpInfo *info = dtypeOpInfo(program, op);
+  const OpInfo *info = infoOf(program, op);
   return info->row && info->profile->rebuildRegion &&
          info->row->role != DtypeRoleStructured &&
          mlirOperationGetNumRegions(op) > 0;
@@ -109,7 +99,7 @@ void dtypeForEachPort(Program *program, MlirOperation op,
 }
 
 bool dtypeNeedsRepair(Program *program, MlirOperation op) {
-  unsigned flags = dtypeOpInfo(program, op)->flags;
+  unsigned flags = infoOf(program, op)->flags;
   if (!(flags & (DtypeOpExtends | DtypeOpTruncates)))
     return false;
   int from = dtypeFormatOf(elementOf(typeOf(operandOf(op, 0)))).width;
@@ -126,8 +116,8 @@ bool dtypeMixesBadly(Program *program, MlirOperation op, bool wideResults) {
     MlirType input = elementOf(typeOf(operandOf(op, i)));
     if (!mlirTypeIsAFloat(input) || !mlirTypeIsAFloat(output))
       continue;
-    const TypeChange *in = dtypeTypeMapLookup(&program->types, input);
-    const TypeChange *out = dtypeTypeMapLookup(&program->types, output);
+    const TypeChange *in = changeOfType(&program->types, input);
+    const TypeChange *out = changeOfType(&program->types, output);
     MlirType a = in ? in->to : input,
              b = out && !wideResults ? out->to : output;
     unsigned aWidth = mlirFloatTypeGetWidth(a),

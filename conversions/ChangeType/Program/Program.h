@@ -64,8 +64,21 @@ typedef struct Program {
 void dtypeProgramSurvey(Program *program);
 void dtypeProgramDestroy(Program *program);
 
-const OpInfo *dtypeOpInfo(Program *program, MlirOperation op);
-DtypeRole dtypeRoleOf(Program *program, MlirOperation op);
+/// Works out the `OpInfo` for a name that is met for the first time.
+const OpInfo *dtypeAddOpInfo(Program *program, MlirOperation op);
+
+static inline const OpInfo *infoOf(Program *program, MlirOperation op) {
+  const OpInfo *info =
+      dtypeMapGet(&program->infos, mlirOperationGetName(op).ptr);
+  return info ? info : dtypeAddOpInfo(program, op);
+}
+
+static inline DtypeRole roleOf(Program *program, MlirOperation op) {
+  const DtypeOpProfile *row = infoOf(program, op)->row;
+  if (!row)
+    return DtypeRolePlain;
+  return row->classify ? row->classify(op) : row->role;
+}
 
 /// Tells whether an op of this role is wide if an operand is.
 static inline bool followsOperands(DtypeRole role) {
@@ -73,12 +86,12 @@ static inline bool followsOperands(DtypeRole role) {
 }
 
 static inline const TypeChange *changeOf(Program *program, MlirValue value) {
-  return dtypeTypeMapLookup(&program->types, typeOf(value));
+  return changeOfType(&program->types, typeOf(value));
 }
 
 static inline bool hasTrait(Program *program, MlirOperation op,
                             unsigned trait) {
-  return dtypeOpInfo(program, op)->traits & trait;
+  return infoOf(program, op)->traits & trait;
 }
 
 /// Tells whether the op is a cast that can no longer go the way that its types

@@ -46,8 +46,8 @@ static bool mentionsSourceType(Program *program, MlirOperation op,
   Mentions mentions = {program, false};
   dtypeForEachPort(program, op, notePort, &mentions);
   if (info->traits & DtypeTraitFunction)
-    mentions.found |= dtypeTypeMapLookup(&program->types,
-                                         dtypeFunctionGetSignature(op)) != NULL;
+    mentions.found |=
+        changeOfType(&program->types, dtypeFunctionGetSignature(op)) != NULL;
   if (!mentions.found)
     dtypeForEachAttribute(program, op, noteAttribute, &mentions);
   return mentions.found;
@@ -71,12 +71,12 @@ static void noteProfile(Program *program, const DtypeProfile *profile) {
 
 /// `around` gives what the op inherits from those that enclose it.
 static void survey(Program *program, MlirOperation op, Site around) {
-  const OpInfo *info = dtypeOpInfo(program, op);
+  const OpInfo *info = infoOf(program, op);
   intptr_t regions = mlirOperationGetNumRegions(op);
   bool annotated = mlirOperationGetNumDiscardableAttributes(op) > 0;
   Site site = {.op = op,
                .info = info,
-               .role = dtypeRoleOf(program, op),
+               .role = roleOf(program, op),
                .inLoop = around.inLoop,
                .marked =
                    around.marked || (annotated && hasAttr(op, "dtype.keep")),

@@ -77,7 +77,7 @@ void dtypeForEachSymbolUsed(Program *program, MlirOperation op,
                                              MlirOperation symbol,
                                              void *userData),
                             void *userData) {
-  const OpInfo *info = dtypeOpInfo(program, op);
+  const OpInfo *info = infoOf(program, op);
   if (info->trusted && !(info->traits & DtypeTraitSymbolUser))
     return;
   MlirAttribute all = dtypeOperationGetInherentAttributes(op);

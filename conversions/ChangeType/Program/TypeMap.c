@@ -78,7 +78,7 @@ static TypeChange changeByText(TypeMap *map, MlirType type) {
 static TypeChange changeParts(TypeMap *map, MlirType *parts, intptr_t count) {
   TypeChange whole = {0};
   for (intptr_t i = 0; i < count; ++i) {
-    const TypeChange *part = dtypeTypeMapLookup(map, parts[i]);
+    const TypeChange *part = changeOfType(map, parts[i]);
     if (!part)
       continue;
     if (!whole.pair)
@@ -162,15 +162,12 @@ static TypeChange computeChange(TypeMap *map, MlirType type) {
   return changeByText(map, type);
 }
 
-TypeChange *dtypeTypeMapLookup(TypeMap *map, MlirType type) {
-  TypeChange *change = dtypeMapGet(&map->known, type.ptr);
-  if (!change) {
-    change = NEW(map->arena, TypeChange, 1);
-    *change = computeChange(map, type);
-    change->from = type;
-    dtypeMapSet(map->arena, &map->known, type.ptr, change);
-    if (change->pair)
-      PUSH(map->arena, map->changes, change);
-  }
-  return change->pair ? change : NULL;
+const TypeChange *dtypeTypeMapAdd(TypeMap *map, MlirType type) {
+  TypeChange *change = NEW(map->arena, TypeChange, 1);
+  *change = computeChange(map, type);
+  change->from = type;
+  dtypeMapSet(map->arena, &map->known, type.ptr, change);
+  if (change->pair)
+    PUSH(map->arena, map->changes, change);
+  return change;
 }

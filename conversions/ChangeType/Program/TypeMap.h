@@ -36,8 +36,15 @@ typedef struct TypeMap {
   LIST(TypeChange *) changes;
 } TypeMap;
 
+/// Works out the fate of a type that is met for the first time.
+const TypeChange *dtypeTypeMapAdd(TypeMap *map, MlirType type);
+
 /// Returns null if `type` mentions no source type.
-TypeChange *dtypeTypeMapLookup(TypeMap *map, MlirType type);
+static inline const TypeChange *changeOfType(TypeMap *map, MlirType type) {
+  const TypeChange *change = dtypeMapGet(&map->known, type.ptr);
+  change = change ? change : dtypeTypeMapAdd(map, type);
+  return change->pair ? change : NULL;
+}
 
 /// Returns the first pair whose source type occurs as a word in printed IR.
 const Pair *dtypeTypeMapFindInText(TypeMap *map, MlirStringRef text);

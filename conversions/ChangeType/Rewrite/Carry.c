@@ -113,7 +113,7 @@ static State carryThroughBlock(Carrier *c, MlirBlock block, State state);
 
 static State carryThroughOp(Carrier *c, MlirOperation op, State state) {
   Builder *b = &c->r->builder;
-  bool isLoop = dtypeRoleOf(c->r->program, op) == DtypeRoleLoop;
+  bool isLoop = roleOf(c->r->program, op) == DtypeRoleLoop;
   op = widen(c, op, state, isLoop);
   for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); ++i) {
     if (mlirBlockIsNull(bodyOf(op, i))) {
@@ -147,7 +147,7 @@ static State carryThroughBlock(Carrier *c, MlirBlock block, State state) {
       continue;
     }
     ++c->next;
-    if (dtypeRoleOf(c->r->program, op) == DtypeRoleStore)
+    if (roleOf(c->r->program, op) == DtypeRoleStore)
       state = rewriteStore(c, op);
     else
       rewriteLoad(c, op, state);

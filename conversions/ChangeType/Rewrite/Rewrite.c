@@ -13,8 +13,8 @@ MlirValue dtypeBuildCastNear(Rewriter *r, MlirValue value, MlirType type,
                              MlirOperation near) {
   Program *program = r->program;
   const DtypeProfile *nearby[] = {
-      dtypeOpInfo(program, dtypeUnitOf(program, near))->profile,
-      dtypeOpInfo(program, dtypeOwnerOf(program, value))->profile};
+      infoOf(program, dtypeUnitOf(program, near))->profile,
+      infoOf(program, dtypeOwnerOf(program, value))->profile};
   Builder *b = &r->builder;
   ++r->casts;
   for (size_t i = 0; i < 2 + program->profiles.size; ++i) {
@@ -92,7 +92,7 @@ static void retypeSignature(Rewriter *r, MlirOperation op) {
   for (intptr_t i = 0; i < inputs + results; ++i) {
     types[i] = i < inputs ? mlirFunctionTypeGetInput(old, i)
                           : mlirFunctionTypeGetResult(old, i - inputs);
-    const TypeChange *change = dtypeTypeMapLookup(&r->program->types, types[i]);
+    const TypeChange *change = changeOfType(&r->program->types, types[i]);
     if (change && change->to.ptr &&
         !(function && function->slots[i].fate != FateChanged))
       types[i] = change->to;
