@@ -9,8 +9,9 @@ target_sources(DtypeObjects PRIVATE
   Plan/Graph.c
   Plan/Pins.c
   Plan/Plan.c
-  Plan/Precision.c
   Plan/Propagate.c
+  Plan/Range.c
+  Plan/Reductions.c
   Plan/Trial.c
   Plan/Warnings.c
   Profiles/Casts.c

@@ -116,7 +116,7 @@ intptr_t dtypeChangeType(MlirOperation op, intptr_t numTypes,
   if (!failed(checkRoot(op)) &&
       !failed(makePairs(&program, numTypes, from, to)))
     changed = planAndRewrite(&program, &all);
-  dtypeProgramDestroy(&program);
+  dtypeSymbolTablesDestroy(&program.tables);
   dtypeArenaDestroy(&arena);
   return changed;
 }

@@ -192,8 +192,7 @@ Function *dtypeFunctionOf(Graph *graph, MlirOperation op) {
       (Function){NEW(program->arena, Node, count), inputs, count - inputs};
   dtypeMapSet(program->arena, &graph->functions, op.ptr, function);
   for (intptr_t i = 0; i < count; ++i) {
-    MlirType slot = i < inputs ? mlirFunctionTypeGetInput(type, i)
-                               : mlirFunctionTypeGetResult(type, i - inputs);
+    MlirType slot = parameterOf(type, i);
     function->slots[i] = (Node){.ptr = op.ptr,
                                 .change = changeOfType(&program->types, slot),
                                 .kind = NodeSlot};

@@ -5,6 +5,34 @@
 
 #include "conversions/ChangeType/Plan/Plan.h"
 
+/// Returns the flag of the option `keep` that concerns the site, if any.
+static unsigned policyFor(const Site *site) {
+  static const unsigned byRole[DtypeRoleBits + 1] = {
+      [DtypeRoleTranscendental] = DtypeKeepTranscendentals,
+      [DtypeRoleReduction] = DtypeKeepReductions,
+      [DtypeRoleContraction] = DtypeKeepReductions,
+      [DtypeRoleContractionInto] = DtypeKeepReductions,
+      [DtypeRoleStructured] = DtypeKeepReductions,
+      [DtypeRoleCast] = DtypeKeepRange,
+      [DtypeRoleConstant] = DtypeKeepRange,
+      [DtypeRoleIota] = DtypeKeepRange,
+  };
+  return site->info->flags & DtypeOpShifts ? DtypeKeepRange
+                                           : byRole[site->role];
+}
+
+static void applyPolicy(Plan *plan, const Site *site) {
+  unsigned policy = policyFor(site) & plan->options->keep;
+  if (!policy || isKeptOp(plan, site->op))
+    return;
+  if (policy == DtypeKeepReductions)
+    dtypeKeepReduction(plan, site);
+  else if (policy == DtypeKeepRange)
+    dtypeKeepRange(plan, site);
+  else if (dtypeHasNarrowingOutput(plan, site->op))
+    dtypeKeepWide(plan, site->op, ReasonTranscendentals);
+}
+
 /// `budget` bounds the number of ops that are looked at, and later copied.
 static bool isCheap(Plan *plan, MlirValue value, int *budget) {
   Program *program = plan->program;
@@ -91,7 +119,8 @@ MlirLogicalResult dtypePlanMake(Plan *plan) {
   plan->encoder.policy = plan->options->constants;
   if (failed(dtypePlanPins(plan)))
     return failure();
-  dtypePlanPrecision(plan);
+  for (size_t i = 0; i < program->sites.size; ++i)
+    applyPolicy(plan, &program->sites.items[i]);
   dtypePropagate(plan);
   if (plan->options->keep & DtypeKeepReductions) {
     dtypePlanCells(plan);

@@ -119,8 +119,12 @@ Label dtypeDescribeMisfit(const Plan *plan, const Edit *edit);
 /// Keeps what must be kept, and what the user asked for by name.
 MlirLogicalResult dtypePlanPins(Plan *plan);
 
-/// Keeps what the option `keep` asks of each op.
-void dtypePlanPrecision(Plan *plan);
+/// Keeps a reduction, a contraction or a structured op, as far as it
+/// accumulates.
+void dtypeKeepReduction(Plan *plan, const Site *site);
+
+/// Keeps what a constant, a cast, an iota or a shift needs for its range.
+void dtypeKeepRange(Plan *plan, const Site *site);
 
 /// Finds the cells.
 void dtypePlanCells(Plan *plan);
@@ -153,6 +157,13 @@ void dtypeKeepProducts(Plan *plan, MlirOperation sum);
 /// Tells whether the op verifies with its new types. With `wideResults`, its
 /// results and accumulator stay as they are.
 bool dtypeTry(Plan *plan, MlirOperation op, bool wideResults);
+
+static inline bool narrows(Plan *plan, MlirValue value) {
+  const TypeChange *change = changeOf(plan->program, value);
+  return change && change->pair->narrows;
+}
+
+bool dtypeHasNarrowingOutput(Plan *plan, MlirOperation op);
 
 /// Tells whether the option `keep` asks that a contraction accumulate wide.
 bool dtypeKeepsAccumulator(Plan *plan, const Site *site);

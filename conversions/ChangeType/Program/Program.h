@@ -6,8 +6,8 @@
 #ifndef DTYPE_CONVERSIONS_CHANGETYPE_PROGRAM_PROGRAM_H
 #define DTYPE_CONVERSIONS_CHANGETYPE_PROGRAM_PROGRAM_H
 
-#include "capi/Glue/Operations.h"
 #include "conversions/ChangeType/Program/TypeMap.h"
+#include "conversions/Support/Symbols.h"
 #include "dtype-c/Profile.h"
 
 /// What holds for every op of one name.
@@ -55,14 +55,13 @@ typedef struct Program {
   Profiles profiles;
   /// One of them says that private functions are inlined.
   bool inlinesCalls;
-  /// `OpInfo` by name; by op, its `Symbol`, its symbol table and its callee.
-  Map infos, symbols, tables, callees;
-  LIST(MlirSymbolTable) ownedTables;
+  /// `OpInfo` by name; by op, its `Symbol` and its callee.
+  Map infos, symbols, callees;
+  SymbolTables tables;
 } Program;
 
 /// Fills in a program whose arena, root and pairs are set. Reads the IR only.
 void dtypeProgramSurvey(Program *program);
-void dtypeProgramDestroy(Program *program);
 
 /// Works out the `OpInfo` for a name that is met for the first time.
 const OpInfo *dtypeAddOpInfo(Program *program, MlirOperation op);

@@ -127,8 +127,3 @@ void dtypeProgramSurvey(Program *program) {
   for (size_t i = 0; i < program->types.changes.size; ++i)
     consultProfiles(program, program->types.changes.items[i]);
 }
-
-void dtypeProgramDestroy(Program *program) {
-  for (size_t i = 0; i < program->ownedTables.size; ++i)
-    mlirSymbolTableDestroy(program->ownedTables.items[i]);
-}

@@ -22,13 +22,8 @@ static MlirOperation lookUp(Program *program, MlirOperation scope,
   if (mlirOperationIsNull(scope) ||
       !hasTrait(program, scope, DtypeTraitSymbolTable))
     return (MlirOperation){NULL};
-  MlirSymbolTable table = {dtypeMapGet(&program->tables, scope.ptr)};
-  if (mlirSymbolTableIsNull(table)) {
-    table = mlirSymbolTableCreate(scope);
-    PUSH(program->arena, program->ownedTables, table);
-    dtypeMapSet(program->arena, &program->tables, scope.ptr, table.ptr);
-  }
-  return mlirSymbolTableLookup(table, name);
+  return mlirSymbolTableLookup(
+      dtypeSymbolTablesGet(program->arena, &program->tables, scope), name);
 }
 
 MlirOperation dtypeResolve(Program *program, MlirOperation user,

@@ -8,6 +8,7 @@
 #include "conversions/ChangeType/Program/TypeMap.h"
 
 #include "conversions/Support/Diagnostics.h"
+#include "conversions/Support/Symbols.h"
 #include "conversions/Support/Text.h"
 #include "dtype-c/Dialect.h"
 
@@ -95,8 +96,7 @@ static TypeChange changeFunction(TypeMap *map, MlirType type) {
   intptr_t results = mlirFunctionTypeGetNumResults(type);
   MlirType *parts = NEW(map->arena, MlirType, inputs + results);
   for (intptr_t i = 0; i < inputs + results; ++i)
-    parts[i] = i < inputs ? mlirFunctionTypeGetInput(type, i)
-                          : mlirFunctionTypeGetResult(type, i - inputs);
+    parts[i] = parameterOf(type, i);
   TypeChange change = changeParts(map, parts, inputs + results);
   if (!mlirTypeIsNull(change.to))
     change.to = mlirFunctionTypeGet(mlirTypeGetContext(type), inputs, parts,

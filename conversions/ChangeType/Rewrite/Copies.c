@@ -5,7 +5,7 @@
 #include "conversions/ChangeType/Rewrite/Rewrite.h"
 
 #include "conversions/ChangeType/Profiles/Casts.h"
-#include "conversions/Support/Arith.h"
+#include "conversions/Support/Loop.h"
 
 typedef struct Copy {
   MlirValue original, temporary;
@@ -87,16 +87,9 @@ static void allocateStrided(Rewriter *r, Copy *copy, MlirType type) {
 static MlirValue *openLoops(Rewriter *r, const Copy *copy) {
   Builder *b = &r->builder;
   MlirValue *operands = NEW(r->program->arena, MlirValue, 2 + copy->rank);
-  MlirValue zero = indexConstant(b, 0), one = indexConstant(b, 1);
-  for (intptr_t i = 0; i < copy->rank; ++i) {
-    MlirOperation loop =
-        dtypeBuild(b, (OpSpec){.name = "scf.for",
-                               .operands = VALUES(zero, copy->sizes[i], one),
-                               .regions = 1});
+  for (intptr_t i = 0; i < copy->rank; ++i)
     operands[2 + i] = mlirBlockGetArgument(
-        dtypeBuildBlock(b, loop, 0, TYPES(indexType(b))), 0);
-    insertBefore(b, buildEffect(b, "scf.yield", (Values){0}));
-  }
+        bodyOf(dtypeBuildLoop(b, copy->sizes[i], (Values){0}), 0), 0);
   return operands;
 }
 

@@ -90,8 +90,7 @@ static void retypeSignature(Rewriter *r, MlirOperation op) {
   intptr_t results = mlirFunctionTypeGetNumResults(old);
   MlirType *types = NEW(r->program->arena, MlirType, inputs + results);
   for (intptr_t i = 0; i < inputs + results; ++i) {
-    types[i] = i < inputs ? mlirFunctionTypeGetInput(old, i)
-                          : mlirFunctionTypeGetResult(old, i - inputs);
+    types[i] = parameterOf(old, i);
     const TypeChange *change = changeOfType(&r->program->types, types[i]);
     if (change && change->to.ptr &&
         !(function && function->slots[i].fate != FateChanged))
