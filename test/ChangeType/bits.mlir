@@ -158,3 +158,12 @@ func.func @foreign_shape(%a: !emitc.array<2xf32>, %b: !emitc.array<2xf32>) {
   emitc.call_opaque "f"(%a) : (!emitc.array<2xf32>) -> ()
   return
 }
+
+// CHECK-LABEL: @seams
+// CHECK: unrealized_conversion_cast %{{.*}} : f32 to i32
+// CHECK: unrealized_conversion_cast %arg0 : bf16 to f64
+func.func @seams(%x: f32) -> (i32, f64) {
+  %bits = builtin.unrealized_conversion_cast %x : f32 to i32
+  %wider = builtin.unrealized_conversion_cast %x : f32 to f64
+  return %bits, %wider : i32, f64
+}

@@ -187,3 +187,11 @@ func.func @stored_mask(%x: f32, %m: memref<f32>, %c: i1) {
   memref.store %masked, %m[] : memref<f32>
   return
 }
+
+// A named op cannot cast complex numbers, so its inputs are converted for it.
+// CHECK-LABEL: @complex_product(%arg0: memref<2x2xcomplex<f16>>
+// CHECK: linalg.matmul ins({{.*}} : memref<2x2xcomplex<f32>>, memref<2x2xcomplex<f32>>)
+func.func @complex_product(%a: memref<2x2xcomplex<f32>>, %c: memref<2x2xcomplex<f32>>) {
+  linalg.matmul ins(%a, %a : memref<2x2xcomplex<f32>>, memref<2x2xcomplex<f32>>) outs(%c : memref<2x2xcomplex<f32>>)
+  return
+}

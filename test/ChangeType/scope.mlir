@@ -67,3 +67,14 @@ func.func @whole(%a: f64) -> f64 attributes {dtype.keep} {
   %0 = arith.negf %a : f64
   return %0 : f64
 }
+
+// The casts go where the tensor has a rank.
+// BOUNDARY-LABEL: @unranked(%arg0: tensor<*xf64>) -> tensor<*xf64>
+// BOUNDARY: arith.truncf {{.*}} : tensor<4xf64> to tensor<4xf32>
+// BOUNDARY: arith.extf {{.*}} : tensor<4xf32> to tensor<4xf64>
+func.func @unranked(%any: tensor<*xf64>) -> tensor<*xf64> {
+  %t = tensor.cast %any : tensor<*xf64> to tensor<4xf64>
+  %n = arith.negf %t : tensor<4xf64>
+  %r = tensor.cast %n : tensor<4xf64> to tensor<*xf64>
+  return %r : tensor<*xf64>
+}

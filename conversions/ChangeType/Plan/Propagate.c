@@ -118,9 +118,8 @@ static bool continuesWith(Plan *plan, MlirOperation op, MlirOpOperand use) {
   const TypeChange *result =
       numResults(op) ? changeOf(plan->program, resultOf(op, 0)) : NULL;
   return !result ||
-         (result->pair ==
-              changeOf(plan->program, mlirOpOperandGetValue(use))->pair &&
-          !mlirTypeIsAUnrankedTensor(result->from));
+         result->pair ==
+             changeOf(plan->program, mlirOpOperandGetValue(use))->pair;
 }
 
 /// Tells whether `op` is a function that will be inlined, or a call to one.
@@ -169,13 +168,9 @@ static void propagateFromValue(Plan *plan, const Node *node) {
 
 static void propagateFromUse(Plan *plan, const Node *node, MlirOpOperand use) {
   MlirValue value = mlirOpOperandGetValue(use);
-  // Nothing lowers a cast of an unranked tensor, so it goes before the rank is
-  // lost.
-  bool hidesRank = mlirTypeIsAUnrankedTensor(typeOf(value)) &&
-                   isA(definingOp(value), "tensor.cast");
-  if (hidesRank || (!dtypeIsCastable(plan, value) && !dtypeMayCopy(plan, use)))
-    dtypeKeep(plan, dtypeValueNode(&plan->graph, value),
-              hidesRank ? FateKept : node->fate, node->reason);
+  if (!dtypeIsCastable(plan, value) && !dtypeMayCopy(plan, use))
+    dtypeKeep(plan, dtypeValueNode(&plan->graph, value), node->fate,
+              node->reason);
 }
 
 static void propagateFromOp(Plan *plan, const Node *node) {

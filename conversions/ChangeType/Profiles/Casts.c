@@ -97,18 +97,17 @@ MlirValue dtypeBuildStandardCast(MlirRewriterBase rewriter, MlirLocation loc,
 
 bool dtypeCanCastStandard(MlirType from, MlirType to, void *unused) {
   (void)unused;
-  // Buffers are shaped too, and so are types of other dialects.
+  // Not buffers, other dialects' shaped types, or unranked tensors, whose casts
+  // nothing lowers.
   if (dtypeIsBuffer(from) ||
       (mlirTypeIsAShaped(from) && !mlirTypeIsAVector(from) &&
-       !mlirTypeIsATensor(from)))
+       !mlirTypeIsARankedTensor(from)))
     return false;
   if (mlirTypeIsAComplex(elementOf(from)))
-    return !mlirTypeIsAUnrankedTensor(from) &&
-           mlirTypeIsAFloat(mlirComplexTypeGetElementType(elementOf(from)));
+    return mlirTypeIsAFloat(mlirComplexTypeGetElementType(elementOf(from)));
   return (isArithmetic(from) && isArithmetic(to)) ||
          (dtypeTypeGetKind(from) != DtypeKindUnknown &&
-          dtypeTypeGetKind(to) != DtypeKindUnknown &&
-          !mlirTypeIsAUnrankedTensor(from));
+          dtypeTypeGetKind(to) != DtypeKindUnknown);
 }
 
 MlirValue dtypeBuildLlvmCast(MlirRewriterBase rewriter, MlirLocation loc,

@@ -56,18 +56,22 @@ static DtypeRole classifyCast(MlirOperation op) {
   return views ? DtypeRoleShape : DtypeRoleCast;
 }
 
-/// Between numbers of one family it stands for a change of width. Anything else
-/// is a seam in a lowering, across which the layout must hold.
+/// It may be a seam in a lowering, across which the layout must hold: if it
+/// meets anything but numbers, or takes a float for an integer of its width.
 static DtypeRole classifyUnrealized(MlirOperation op) {
-  intptr_t inputs = numOperands(op), floats = 0, integers = 0;
+  intptr_t inputs = numOperands(op);
+  DtypeFormat last = {0};
   for (intptr_t i = 0; i < inputs + numResults(op); ++i) {
     MlirType type =
         typeOf(i < inputs ? operandOf(op, i) : resultOf(op, i - inputs));
-    floats += !dtypeIsBuffer(type) && mlirTypeIsAFloat(elementOf(type));
-    integers += !dtypeIsBuffer(type) && mlirTypeIsAInteger(elementOf(type));
+    DtypeFormat format = dtypeFormatOf(elementOf(type));
+    if (dtypeIsBuffer(type) || mlirTypeIsAIndex(elementOf(type)) ||
+        !format.width ||
+        (format.width == last.width && format.family != last.family))
+      return DtypeRoleBits;
+    last = format;
   }
-  intptr_t all = inputs + numResults(op);
-  return floats == all || integers == all ? DtypeRolePlain : DtypeRoleBits;
+  return DtypeRolePlain;
 }
 
 /// A global with no initial value is defined elsewhere.

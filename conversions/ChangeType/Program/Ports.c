@@ -108,22 +108,25 @@ bool dtypeNeedsRepair(Program *program, MlirOperation op) {
   return from && to && (flags & DtypeOpExtends ? from >= to : from <= to);
 }
 
+static MlirType newElementOf(Program *program, MlirValue value) {
+  const TypeChange *change =
+      changeOfType(&program->types, elementOf(typeOf(value)));
+  return change && change->to.ptr ? change->to : elementOf(typeOf(value));
+}
+
 bool dtypeMixesBadly(Program *program, MlirOperation op, bool wideResults) {
-  if (numOperands(op) < 2)
-    return false;
-  MlirType output = elementOf(typeOf(operandOf(op, numOperands(op) - 1)));
-  for (intptr_t i = 0; i + 1 < numOperands(op); ++i) {
-    MlirType input = elementOf(typeOf(operandOf(op, i)));
-    if (!mlirTypeIsAFloat(input) || !mlirTypeIsAFloat(output))
+  for (intptr_t i = 0, last = numOperands(op) - 1; i < last; ++i) {
+    MlirType in = newElementOf(program, operandOf(op, i));
+    MlirType out = wideResults ? elementOf(typeOf(operandOf(op, last)))
+                               : newElementOf(program, operandOf(op, last));
+    if (mlirTypeEqual(in, out))
       continue;
-    const TypeChange *in = changeOfType(&program->types, input);
-    const TypeChange *out = changeOfType(&program->types, output);
-    MlirType a = in ? in->to : input,
-             b = out && !wideResults ? out->to : output;
-    unsigned aWidth = mlirFloatTypeGetWidth(a),
-             bWidth = mlirFloatTypeGetWidth(b);
-    bool truncates = aWidth > bWidth && !dtypeHasImplicitRegion(program, op);
-    if (truncates || (aWidth == bWidth && !mlirTypeEqual(a, b)))
+    if (mlirTypeIsAComplex(in) && mlirTypeIsAComplex(out))
+      return true;
+    if (!mlirTypeIsAFloat(in) || !mlirTypeIsAFloat(out))
+      continue;
+    unsigned from = mlirFloatTypeGetWidth(in), to = mlirFloatTypeGetWidth(out);
+    if (from == to || (from > to && !dtypeHasImplicitRegion(program, op)))
       return true;
   }
   return false;
