@@ -8,6 +8,7 @@
 
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/Error.h"
 
 using namespace mlir;
 using namespace mlir::dtype;
@@ -175,7 +176,16 @@ struct Literals {
       number.real = !parser.parseOptionalKeyword("inf")   ? INFINITY
                     : !parser.parseOptionalKeyword("nan") ? NAN
                                                           : 0;
-      return number.real == 0 ? parser.parseFloat(number.real) : success();
+      if (number.real != 0)
+        return success();
+      if (parser.parseFloat(number.real))
+        return failure();
+      const char *start = loc.getPointer();
+      StringRef text(start, parser.getCurrentLocation().getPointer() - start);
+      decimals.emplace_back(
+          numbers.size() - 1,
+          text.take_front(text.find_first_not_of("0123456789.eE+-")));
+      return success();
     }
     if (integer.getActiveBits() > 64)
       return parser.emitError(loc, "the integer has more than 64 bits");
@@ -198,7 +208,20 @@ struct Literals {
     return parser.parseRSquare();
   }
 
+  /// Upstream's parser has rounded to a double, so the text is read again.
+  void roundOnce(FloatType type) {
+    for (auto [index, text] : decimals) {
+      APFloat value(type.getFloatSemantics());
+      APFloat::opStatus status = llvm::cantFail(
+          value.convertFromString(text, APFloat::rmNearestTiesToEven));
+      numbers[index].real = value.convertToDouble();
+      numbers[index].overflows = status & APFloat::opOverflow;
+    }
+  }
+
   SmallVector<DtypeLiteral> numbers;
+  /// The place in `numbers` and the text of each that has a decimal point.
+  SmallVector<std::pair<size_t, StringRef>> decimals;
   SmallVector<int64_t> shape;
 };
 } // namespace
@@ -216,6 +239,9 @@ static ParseResult parseConstant(OpAsmParser &parser, TypedAttr &value,
   if (parser.parseColonType(type))
     return failure();
   DtypeTypeSpec spec = getSpec(type);
+  if (dtypeKindIsFloat(spec.kind))
+    literals.roundOnce(
+        cast<FloatType>(getElementTypeOrSelf(getAttributeType(type))));
   SmallVector<uint64_t> bits(literals.numbers.size());
   DtypeReason why;
   if (!dtypeLiteralsEncode(literals.numbers.data(), bits.size(),

@@ -21,7 +21,8 @@ static bool encode(DtypeLiteral literal, DtypeKind kind, uint64_t *bits,
   }
   number.negative = literal.negative;
   DtypeRounded rounded = dtypeEncode(number, format, DtypeOverflowDefault);
-  bool fits = !(rounded.loss & (DtypeLossOverflow | DtypeLossSpecial));
+  bool fits = !literal.overflows &&
+              !(rounded.loss & (DtypeLossOverflow | DtypeLossSpecial));
   *bits = rounded.bits;
   if (literal.syntax == DtypeLiteralBits && !literal.negative) {
     fits = literal.integer <= dtypeLowBits(format.width);

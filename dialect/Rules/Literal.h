@@ -23,7 +23,10 @@ typedef struct DtypeLiteral {
   bool negative;
   /// The magnitude is in one of these two.
   uint64_t integer;
+  /// A decimal, already rounded to the kind, or an infinity or a NaN.
   double real;
+  /// The decimal lay beyond the kind's range.
+  bool overflows;
 } DtypeLiteral;
 
 /// Writes the pattern of each literal. `shape` has the lengths of the nested

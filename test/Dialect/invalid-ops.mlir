@@ -394,6 +394,21 @@ func.func @f(%a: !dtype.vector<4xf32>, %b: !dtype.ptr<f32, global>) {
 
 // -----
 
+// expected-error @+1 {{the number does not fit in f64}}
+%0 = dtype.constant 1.0e999 : f64
+
+// -----
+
+// expected-error @+1 {{the number does not fit in f8E4M3FN}}
+%0 = dtype.constant 464.00000000000000000001 : f8E4M3FN
+
+// -----
+
+// expected-error @+1 {{the number does not fit in f32}}
+%0 = dtype.constant -1.0e99999999999999999999 : f32
+
+// -----
+
 // expected-error @+1 {{the number does not fit in f8E4M3FN}}
 %0 = dtype.constant inf : f8E4M3FN
 
