@@ -60,19 +60,27 @@ static bool checkStrict(const Meeting *meeting, DtypeKind from, DtypeKind to) {
   return false;
 }
 
-/// Warns if the lattice rounds integers to a float that nobody asked for.
+/// Warns if the lattice promotes integers to a float that nobody asked for. A
+/// math op does ask for one, so there only a loss is worth a warning.
 static void checkSurprise(const Meeting *meeting, DtypeKind joined) {
-  if (!dtypeKindIsFloat(joined) || (meeting->kinds & dtypeKindBit(joined)))
+  if (meeting->options->strict || !dtypeKindIsFloat(joined) ||
+      (meeting->kinds & dtypeKindBit(joined)))
     return;
-  for (int i = 0; i < meeting->count; ++i)
-    if (!dtypeKindCastIsLossless(dtypeTypeGetKind(meeting->types[i]), joined)) {
-      dtypeWarning(meeting->loc,
-                   "the %s lattice promotes %s to %s, a float kind that no "
-                   "operand has and that can lose values",
-                   latticeOf(meeting), listTypes(meeting).text,
-                   dtypeKindGetName(joined));
-      return;
-    }
+  bool hasInteger = false, loses = false;
+  for (int i = 0; i < meeting->count; ++i) {
+    DtypeKind kind = dtypeTypeGetKind(meeting->types[i]);
+    hasInteger |= !dtypeKindIsFloat(kind);
+    loses |= !dtypeKindCastIsLossless(kind, joined);
+  }
+  bool asked =
+      joined != dtypeLatticeJoin(meeting->options->lattice, meeting->kinds);
+  if (hasInteger && (loses || !asked))
+    dtypeWarning(meeting->loc,
+                 "the %s lattice promotes %s to %s, a float kind that no "
+                 "operand has%s",
+                 latticeOf(meeting), listTypes(meeting).text,
+                 dtypeKindGetName(joined),
+                 loses ? " and that can lose values" : "");
 }
 
 static bool checkOp(Graph *graph, MlirOperation op) {
