@@ -59,7 +59,7 @@ static void addFunction(Collector *c, MlirOperation op) {
       continue;
     if (!function) {
       function = NEW(&c->graph->arena, Function, 1);
-      *function = (Function){op, NEW(&c->graph->arena, Node *, count)};
+      *function = (Function){op, .nodes = NEW(&c->graph->arena, Node *, count)};
       PUSH(&c->graph->arena, c->graph->functions, function);
       dtypeMapSet(&c->graph->arena, &c->functions, op.ptr, function);
     }
@@ -85,7 +85,7 @@ static MlirWalkResult collect(MlirOperation op, void *collector) {
     addFunction(c, op);
   else if (hasPrefix(op, "dtype."))
     PUSH(&c->graph->arena, c->graph->ops, op);
-  else if (touched)
+  else if (touched || isA(op, "func.constant"))
     PUSH(&c->graph->arena, c->foreign, op);
   return MlirWalkResultAdvance;
 }
@@ -120,19 +120,39 @@ static void addEdge(MlirOpOperand from, MlirValue to, void *collector) {
   addSource(c, from, nodeOf(c->graph, to));
 }
 
-static void tieCall(Collector *c, MlirOperation call) {
+/// Returns the function that an attribute of `op` names, or null if its
+/// signature is known.
+static Function *findFunction(Collector *c, MlirOperation op,
+                              const char *attribute) {
   if (c->functions.size == 0)
-    return;
-  MlirOperation callee = mlirSymbolTableLookup(
+    return NULL;
+  MlirOperation function = mlirSymbolTableLookup(
       dtypeSymbolTablesGet(&c->graph->arena, &c->tables,
-                           dtypeFindSymbolTable(call)),
-      mlirFlatSymbolRefAttrGetValue(attrOf(call, "callee")));
-  Function *function = dtypeMapGet(&c->functions, callee.ptr);
-  for (intptr_t i = 0; function && i < numOperands(call); ++i)
-    addSource(c, dtypeOperationGetUse(call, i), function->nodes[i]);
-  for (intptr_t i = 0; function && i < numResults(call); ++i)
+                           dtypeFindSymbolTable(op)),
+      mlirFlatSymbolRefAttrGetValue(attrOf(op, attribute)));
+  return dtypeMapGet(&c->functions, function.ptr);
+}
+
+/// The arguments are the operands from `first` on.
+static void tieCall(Collector *c, MlirOperation call, const Function *callee,
+                    intptr_t first) {
+  intptr_t inputs = numOperands(call) - first;
+  for (intptr_t i = 0; callee && i < inputs; ++i)
+    addSource(c, dtypeOperationGetUse(call, first + i), callee->nodes[i]);
+  for (intptr_t i = 0; callee && i < numResults(call); ++i)
     merge(c->graph, nodeOf(c->graph, resultOf(call, i)),
-          function->nodes[numOperands(call) + i]);
+          callee->nodes[inputs + i]);
+}
+
+static void tieReference(Collector *c, MlirOperation constant) {
+  Function *function = findFunction(c, constant, "value");
+  if (!function)
+    return;
+  PUSH(&c->graph->arena, function->references, resultOf(constant, 0));
+  FOR_EACH_USE (use, resultOf(constant, 0))
+    if (isA(mlirOpOperandGetOwner(use), "func.call_indirect") &&
+        mlirOpOperandGetOperandNumber(use) == 0)
+      tieCall(c, mlirOpOperandGetOwner(use), function, 1);
 }
 
 static void tieReturn(Collector *c, MlirOperation op) {
@@ -155,9 +175,31 @@ static void tieLoop(Collector *c, MlirOperation loop) {
   }
 }
 
+/// A parallel loop reports no edges for its reductions. Each has one type, from
+/// its initial value through its combiner to its result.
+static void tieReductions(Collector *c, MlirOperation loop) {
+  MlirOperation reduce = mlirBlockGetTerminator(bodyOf(loop, 0));
+  intptr_t firstInit = numOperands(loop) - numResults(loop);
+  for (intptr_t i = 0; i < numResults(loop); ++i) {
+    Node *node = nodeOf(c->graph, resultOf(loop, i));
+    MlirBlock combiner = bodyOf(reduce, i);
+    for (intptr_t side = 0; side < 2; ++side)
+      merge(c->graph, nodeOf(c->graph, mlirBlockGetArgument(combiner, side)),
+            node);
+    addSource(c, dtypeOperationGetUse(loop, firstInit + i), node);
+    addSource(c, dtypeOperationGetUse(reduce, i), node);
+    addSource(c, dtypeOperationGetUse(mlirBlockGetTerminator(combiner), 0),
+              node);
+  }
+}
+
 static void tie(Collector *c, MlirOperation op) {
   if (isA(op, "func.call")) {
-    tieCall(c, op);
+    tieCall(c, op, findFunction(c, op, "callee"), 0);
+  } else if (isA(op, "func.constant")) {
+    tieReference(c, op);
+  } else if (isA(op, "scf.parallel")) {
+    tieReductions(c, op);
   } else if (isA(op, "func.return")) {
     tieReturn(c, op);
   } else if (isA(op, "scf.for") || isA(op, "affine.for")) {

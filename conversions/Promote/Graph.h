@@ -31,6 +31,8 @@ typedef struct Function {
   MlirOperation op;
   /// For each argument and then each result: its node, or null if it is known.
   Node **nodes;
+  /// The results of the `func.constant` ops that name it.
+  LIST(MlirValue) references;
 } Function;
 
 typedef struct Graph {

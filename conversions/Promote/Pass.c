@@ -77,9 +77,11 @@ static void setSignature(Graph *graph, const Function *function) {
   for (intptr_t i = 0; i < inputs + results; ++i)
     types[i] = function->nodes[i] ? leaderOf(function->nodes[i])->type
                                   : parameterOf(signature, i);
-  dtypeFunctionSetSignature(
-      function->op, mlirFunctionTypeGet(mlirTypeGetContext(signature), inputs,
-                                        types, results, types + inputs));
+  signature = mlirFunctionTypeGet(mlirTypeGetContext(signature), inputs, types,
+                                  results, types + inputs);
+  dtypeFunctionSetSignature(function->op, signature);
+  for (size_t i = 0; i < function->references.size; ++i)
+    mlirValueSetType(function->references.items[i], signature);
 }
 
 static void castSources(Builder *b, const Node *junction) {

@@ -76,9 +76,12 @@ func.func @surprise(%a: i64, %b: ui64, %c: f16, %d: i8) {
 
 // -----
 
+func.func private @keep((i8) -> !dtype.unknown)
+
 func.func @taken_by_address(%a: i8) -> !dtype.unknown {
-  // expected-error @+1 {{reference to function with mismatched type}}
   %f = func.constant @taken_by_address : (i8) -> !dtype.unknown
+  // expected-error @+1 {{operand type mismatch}}
+  func.call @keep(%f) : ((i8) -> !dtype.unknown) -> ()
   %0 = dtype.neg %a : (i8) -> !dtype.unknown
   return %0 : !dtype.unknown
 }

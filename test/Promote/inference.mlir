@@ -6,6 +6,11 @@
 // SUM: f16 = 301.5
 // RUN: dtype-run %s -e factorial 20 | FileCheck %s --check-prefix=FACTORIAL
 // FACTORIAL: i64 = 2432902008176640000
+// RUN: dtype-run %s -e parallel_sums 3 100 0.5 | FileCheck %s --check-prefix=PARALLEL
+// PARALLEL: f32 = 101.5
+// PARALLEL: i16 = 400
+// RUN: dtype-run %s -e indirect 100 | FileCheck %s --check-prefix=INDIRECT
+// INDIRECT: i16 = 200
 
 !u = !dtype.unknown
 
@@ -127,4 +132,42 @@ func.func @pointers(%c: i1, %p: !dtype.ptr<f16, global>, %q: !dtype.ptr<f32, glo
     scf.yield %x, %y : !u, !u
   }
   return %0#0, %0#1 : !u, !u
+}
+
+// CHECK-LABEL: @parallel_sums({{.*}}) -> (f32, i16)
+func.func @parallel_sums(%n: index, %a: i8, %b: f32) -> (!u, !u) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %start = dtype.cast %a : i8 to !u
+  %0:2 = scf.parallel (%i) = (%c0) to (%n) step (%c1) init(%start, %start) -> (!u, !u) {
+    %term = dtype.cast %b : f32 to !u
+    scf.reduce(%term, %start : !u, !u) {
+    ^bb0(%x: !u, %y: !u):
+      %sum = dtype.add %x, %y : (!u, !u) -> !u
+      scf.reduce.return %sum : !u
+    }, {
+    ^bb0(%x: !u, %y: !u):
+      %zero = dtype.constant 0 : ui8
+      %sum = dtype.add %x, %y : (!u, !u) -> !u
+      %wider = dtype.add %sum, %zero : (!u, ui8) -> !u
+      scf.reduce.return %wider : !u
+    }
+  }
+  return %0#0, %0#1 : !u, !u
+}
+
+// CHECK-LABEL: @indirect(%arg0: i8) -> i16
+// CHECK: constant @twice : (i8) -> i16
+func.func @indirect(%a: i8) -> !u {
+  %callee = func.constant @twice : (!u) -> !u
+  %x = dtype.cast %a : i8 to !u
+  %0 = func.call_indirect %callee(%x) : (!u) -> !u
+  return %0 : !u
+}
+
+// CHECK-LABEL: @twice(%arg0: i8) -> i16
+func.func private @twice(%x: !u) -> !u {
+  %two = dtype.constant 2 : ui8
+  %0 = dtype.mul %x, %two : (!u, ui8) -> !u
+  return %0 : !u
 }
