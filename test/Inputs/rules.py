@@ -1,8 +1,12 @@
 """Calls the rules in libdtype.so, with kinds and lattices by their names."""
 
 import ctypes
+import os
 import pathlib
 import shutil
+
+# A sanitizer's runtime, preloaded for Python, would clash with the one in our tools.
+os.environ.pop("LD_PRELOAD", None)
 
 library = ctypes.CDLL(pathlib.Path(shutil.which("dtype-opt")).parents[1] / "lib/libdtype.so")
 library.dtypeKindGetName.restype = ctypes.c_char_p
