@@ -15,7 +15,7 @@ func.func @printed(%m: memref<4xf32>, %t: tensor<4xf32>) {
   %now = call @clock() : () -> f32
   // CHECK: linalg.fill {{.*}} memref<4xbf16>
   linalg.fill ins(%now : f32) outs(%m : memref<4xf32>)
-  // CHECK: %[[COPY:.*]] = memref.alloc() : memref<4xf32>
+  // CHECK: %[[COPY:.*]] = memref.alloc() {{.*}} : memref<4xf32>
   // CHECK: %[[ANY:.*]] = memref.cast %[[COPY]]
   // CHECK: call @print(%[[ANY]])
   // CHECK: memref.dealloc %[[COPY]]

@@ -64,3 +64,13 @@ func.func @flags(%x: f32, %out: memref<i1>) -> tensor<3xi1> {
   %table = arith.constant dense<[true, false, true]> : tensor<3xi1>
   return %table : tensor<3xi1>
 }
+
+// WIDEN-LABEL: @unsigned
+// WIDEN: arith.fptoui %arg0 : f16 to i32
+// WIDEN: linalg.matmul {{.*}}cast_unsigned{{.*}} ins({{.*}} : tensor<1x1xi32>, tensor<1x1xi32>)
+func.func @unsigned(%x: f16, %a: tensor<1x1xi32>, %c: tensor<1x1xi64>) -> (i32, tensor<1x1xi64>) {
+  %n = arith.fptoui %x : f16 to i32
+  %p = linalg.matmul {cast = #linalg.type_fn<cast_unsigned>} ins(%a, %a : tensor<1x1xi32>, tensor<1x1xi32>)
+      outs(%c : tensor<1x1xi64>) -> tensor<1x1xi64>
+  return %n, %p : i32, tensor<1x1xi64>
+}

@@ -195,3 +195,35 @@ func.func @complex_product(%a: memref<2x2xcomplex<f32>>, %c: memref<2x2xcomplex<
   linalg.matmul ins(%a, %a : memref<2x2xcomplex<f32>>, memref<2x2xcomplex<f32>>) outs(%c : memref<2x2xcomplex<f32>>)
   return
 }
+
+func.func @repeated(%a: memref<4x4xf32>, %c: memref<4x4xf32>, %zero: f32) {
+  affine.for %k = 0 to 8 {
+    // expected-warning @+1 {{a loop repeats it, and its buffer is rounded each time}}
+    linalg.matmul ins(%a, %a : memref<4x4xf32>, memref<4x4xf32>) outs(%c : memref<4x4xf32>)
+  }
+  affine.for %k = 0 to 8 {
+    linalg.fill ins(%zero : f32) outs(%c : memref<4x4xf32>)
+    linalg.matmul ins(%a, %a : memref<4x4xf32>, memref<4x4xf32>) outs(%c : memref<4x4xf32>)
+  }
+  return
+}
+
+func.func @shared_pointer(%p: !dtype.ptr<f32, global>, %q: !dtype.ptr<f32, global>) {
+  affine.for %i = 0 to 8 {
+    %s = dtype.load %p : (!dtype.ptr<f32, global>) -> !dtype.scalar<f32>
+    %t = dtype.add %s, %s : (!dtype.scalar<f32>, !dtype.scalar<f32>) -> !dtype.scalar<f32>
+    // expected-warning @+1 {{something else in its loop may write to the same place}}
+    dtype.store %t, %p : (!dtype.scalar<f32>, !dtype.ptr<f32, global>) -> ()
+    dtype.store %s, %q[%i] : (!dtype.scalar<f32>, !dtype.ptr<f32, global>, index) -> ()
+  }
+  return
+}
+
+// Clamped, these cases would be one.
+// CHECK-LABEL: @cases(%arg0: i32)
+// CHECK: cf.switch %{{.*}} : i64
+func.func @cases(%n: i64) {
+  cf.switch %n : i64, [default: ^end, 5000000000: ^end, 6000000000: ^end]
+^end:
+  return
+}

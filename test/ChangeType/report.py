@@ -52,3 +52,12 @@ errors = change(many, f"report={sys.argv[1]}").stderr
 assert errors.count("warning:") == 17 and "from here on, 984 more constants do not fit" in errors
 with open(sys.argv[1], encoding="utf-8") as file:
     assert len(json.load(file)["constants"]) == 1000
+
+cells = "".join(
+    f"%a{i} = affine.load %m[{i}] : memref<?xf32>\n%b{i} = arith.addf %a{i}, %a{i} : f32\n"
+    f"affine.store %b{i}, %m[{i}] : memref<?xf32>\n"
+    for i in range(257)
+)
+loop = f"func.func @f(%m: memref<?xf32>) {{ affine.for %i = 0 to 8 {{ {cells} }} return }}"
+errors = change(loop, "").stderr
+assert errors.count("warning:") == 1 and "its loop has more than 256 accumulators" in errors

@@ -78,3 +78,14 @@ func.func @unranked(%any: tensor<*xf64>) -> tensor<*xf64> {
   %r = tensor.cast %n : tensor<4xf64> to tensor<*xf64>
   return %r : tensor<*xf64>
 }
+
+// A kernel is no boundary: each of its threads would copy the whole buffer.
+// BOUNDARY: gpu.func @kernel(%arg0: memref<4xf32>)
+gpu.module @device {
+  gpu.func @kernel(%m: memref<4xf64>) kernel {
+    gpu.return
+  }
+}
+
+// MARK: ml_program.global private @weights({{.*}}) : tensor<2xf64>
+ml_program.global private @weights(#ml_program.extern<tensor<2xf64>>) : tensor<2xf64>

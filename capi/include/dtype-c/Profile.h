@@ -76,7 +76,11 @@ enum {
   DtypeOpNamesAccumulator = 1 << 6,
   /// A cast that is wide under `keep=range` if it may be given a value that the
   /// target cannot hold, such as a position or a mask from another type.
-  DtypeOpGuardsRange = 1 << 7
+  DtypeOpGuardsRange = 1 << 7,
+  /// Takes a part out of its first operand; or puts its first operand into its
+  /// second. A loop can accumulate through a pair of these at one position.
+  DtypeOpExtracts = 1 << 8,
+  DtypeOpInserts = 1 << 9
 };
 
 /// One row of a profile.

@@ -34,9 +34,8 @@ typedef struct Search {
 
 /// Returns why the node cannot be wide, or null.
 static const char *obstacleAt(const Node *node) {
-  if (node->kind == NodeCell && ((const Cell *)node)->depth == 0)
-    return "it goes through memory, and no loop around it holds the address "
-           "fixed";
+  if (node->kind == NodeCell)
+    return ((const Cell *)node)->obstacle;
   if (node->kind == NodeSlot && node->fate == FateChanged &&
       dtypeIsPublic((MlirOperation){node->ptr}))
     return "it goes through the signature of this public function";
@@ -57,26 +56,71 @@ static void addTarget(Search *search, const Node *from, Node *to) {
 
 static bool accumulates(DtypeRole role) {
   return role == DtypeRoleSum || role == DtypeRoleProduct ||
-         role == DtypeRoleContractionInto;
+         role == DtypeRoleReduction || role == DtypeRoleContractionInto;
 }
 
-static void followUse(Search *search, const Node *node, MlirOpOperand use) {
+/// Returns an op that puts a part into `whole`, or null.
+static MlirOperation findInsertion(Program *program, MlirValue whole) {
+  FOR_EACH_USE (use, whole)
+    if (mlirOpOperandGetOperandNumber(use) == 1 &&
+        (infoOf(program, mlirOpOperandGetOwner(use))->flags & DtypeOpInserts))
+      return mlirOpOperandGetOwner(use);
+  return (MlirOperation){NULL};
+}
+
+static bool samePosition(MlirOperation extraction, MlirOperation insertion) {
+  static const char *const positions[] = {"static_offsets", "static_position",
+                                          "offsets"};
+  for (intptr_t i = 0; i < COUNT(positions); ++i)
+    if (!mlirAttributeEqual(attrOf(extraction, positions[i]),
+                            attrOf(insertion, positions[i])))
+      return false;
+  for (intptr_t i = 1;
+       i < numOperands(extraction) && i + 1 < numOperands(insertion); ++i)
+    if (mlirTypeIsAIndex(typeOf(operandOf(extraction, i))) &&
+        !mlirValueEqual(operandOf(extraction, i), operandOf(insertion, i + 1)))
+      return false;
+  return true;
+}
+
+/// Tells whether an accumulator that is this operand goes on in the op's
+/// result. `insertion` is that of the operand.
+static bool passesOn(Program *program, MlirOpOperand use,
+                     MlirOperation insertion) {
+  MlirOperation op = mlirOpOperandGetOwner(use);
+  unsigned flags = infoOf(program, op)->flags;
+  if (flags & DtypeOpExtracts)
+    return insertion.ptr && samePosition(op, insertion);
+  // The last operand of some ops is a mere destination.
+  bool isLast = mlirOpOperandGetOperandNumber(use) == numOperands(op) - 1;
+  switch (roleOf(program, op)) {
+  case DtypeRoleContractionInto:
+    return isLast;
+  case DtypeRoleReduction:
+    return numOperands(op) > 1 && !(flags & DtypeOpWholeBuffers) &&
+           mlirTypeEqual(typeOf(mlirOpOperandGetValue(use)),
+                         typeOf(resultOf(op, 0)));
+  case DtypeRoleSum:
+  case DtypeRoleProduct:
+  case DtypeRoleSelection:
+  case DtypeRoleCast:
+    return !(isLast && (flags & DtypeOpWholeBuffers));
+  default:
+    return flags & DtypeOpInserts;
+  }
+}
+
+static void followUses(Search *search, const Node *node) {
   Program *program = search->plan->program;
   Graph *graph = &search->plan->graph;
-  MlirOperation op = mlirOpOperandGetOwner(use);
-  DtypeRole role = roleOf(program, op);
-  if (accumulates(role) || role == DtypeRoleSelection ||
-      role == DtypeRoleCast) {
-    // The last operand is a contraction's accumulator, but a mere destination
-    // of other ops that have one.
-    bool isLast = mlirOpOperandGetOperandNumber(use) == numOperands(op) - 1;
-    bool flows = role == DtypeRoleContractionInto
-                     ? isLast
-                     : !(isLast && dtypeHasImplicitRegion(program, op));
-    if (flows && numResults(op))
+  MlirValue value = valueAt(node);
+  MlirOperation insertion = findInsertion(program, value);
+  FOR_EACH_USE (use, value) {
+    MlirOperation op = mlirOpOperandGetOwner(use);
+    if (numResults(op) && passesOn(program, use, insertion))
       addTarget(search, node, dtypeValueNode(graph, resultOf(op, 0)));
-  } else if (dtypeMayHaveLinks(program, op)) {
-    addTarget(search, node, dtypeUseNode(graph, use));
+    else if (dtypeMayHaveLinks(program, op))
+      addTarget(search, node, dtypeUseNode(graph, use));
   }
 }
 
@@ -92,8 +136,7 @@ static void enter(Search *search, Node *node) {
     if (link->direction == FlowsOut)
       addTarget(search, node, link->node);
   if (valueAt(node).ptr)
-    FOR_EACH_USE (use, valueAt(node))
-      followUse(search, node, use);
+    followUses(search, node);
 }
 
 /// Returns the role of the op whose result the node is.

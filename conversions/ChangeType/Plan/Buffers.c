@@ -84,26 +84,72 @@ MlirValue dtypeRankedSourceOf(MlirValue buffer) {
              : buffer;
 }
 
-/// A copy is wrong if the callee can reach the same memory by two operands, or
-/// hand it back.
-static bool passesSeparateBuffers(Plan *plan, MlirOperation call) {
+/// Tells whether no two buffers of the call are known to share memory. Two
+/// arguments of the caller do if one of its own calls says so.
+static bool passesSeparateBuffers(Plan *plan, MlirOperation call, int depth) {
+  Program *program = plan->program;
+  Arena arena = {0};
+  Map roots = {0};
+  MlirOperation caller = {NULL};
+  intptr_t arguments = 0;
+  bool separate = true;
+  for (intptr_t i = 0; i < numOperands(call) && separate; ++i) {
+    if (!dtypeIsBuffer(typeOf(operandOf(call, i))))
+      continue;
+    MlirValue root = dtypeRootOf(program, operandOf(call, i));
+    separate = !dtypeMapGet(&roots, root.ptr);
+    dtypeMapSet(&arena, &roots, root.ptr, root.ptr);
+    if (hasTrait(program, dtypeOwnerOf(program, root), DtypeTraitFunction)) {
+      caller = dtypeOwnerOf(program, root);
+      ++arguments;
+    }
+  }
+  dtypeArenaDestroy(&arena);
+  return separate &&
+         (arguments < 2 || dtypeGetsSeparateBuffers(plan, caller, depth + 1));
+}
+
+/// The maps of the plan hold pointers to these.
+static const bool answers[] = {false, true};
+
+bool dtypeGetsSeparateBuffers(Plan *plan, MlirOperation function, int depth) {
+  enum { MaxCallDepth = 256 };
+  const bool *known = dtypeMapGet(&plan->separate, function.ptr);
+  if (known || depth > MaxCallDepth)
+    return known && *known;
+  // A recursive call adds no aliases of its own by passing the arguments on.
+  dtypeMapSet(plan->program->arena, &plan->separate, function.ptr,
+              &answers[true]);
+  const Symbol *symbol = dtypeSymbolOf(plan->program, function);
+  bool separate = true;
+  for (size_t i = 0; i < symbol->users.size && separate; ++i)
+    separate = passesSeparateBuffers(plan, symbol->users.items[i], depth);
+  dtypeMapSet(plan->program->arena, &plan->separate, function.ptr,
+              &answers[separate]);
+  return separate;
+}
+
+/// A copy is wrong if the callee can reach the same memory another way, free
+/// it, or hand it back.
+static bool copiesAreFaithful(Plan *plan, MlirOperation call,
+                              MlirOperation callee) {
   Program *program = plan->program;
   for (intptr_t i = 0; i < numResults(call); ++i)
     if (changeOf(program, resultOf(call, i)) &&
         dtypeIsBuffer(typeOf(resultOf(call, i))))
       return false;
-  Arena arena = {0};
-  Map roots = {0};
-  bool separate = true;
-  for (intptr_t i = 0; i < numOperands(call) && separate; ++i) {
-    if (!dtypeIsBuffer(typeOf(operandOf(call, i))))
+  for (intptr_t i = 0;
+       callee.ptr && !isDeclaration(callee) && i < numOperands(call); ++i) {
+    MlirValue buffer = operandOf(call, i);
+    if (!changeOf(program, buffer) || !mlirTypeIsAMemRef(typeOf(buffer)))
       continue;
-    const void *root = dtypeRootOf(program, operandOf(call, i)).ptr;
-    separate = !dtypeMapGet(&roots, root);
-    dtypeMapSet(&arena, &roots, root, root);
+    Access access =
+        dtypeAccessTo(plan, mlirBlockGetArgument(bodyOf(callee, 0), i));
+    if (access == AccessEscape ||
+        isA(definingOp(dtypeRootOf(program, buffer)), "memref.get_global"))
+      return false;
   }
-  dtypeArenaDestroy(&arena);
-  return separate;
+  return passesSeparateBuffers(plan, call, 0);
 }
 
 static bool mayCopyForCall(Plan *plan, MlirOperation call, MlirValue buffer) {
@@ -115,11 +161,10 @@ static bool mayCopyForCall(Plan *plan, MlirOperation call, MlirValue buffer) {
       !(callee.ptr && (dtypeMapGet(&plan->fences, callee.ptr) ||
                        mlirTypeIsAUnrankedMemRef(typeOf(buffer)))))
     return false;
-  static const bool answers[] = {false, true};
-  const bool *answer = dtypeMapGet(&plan->copyableCalls, call.ptr);
+  const bool *answer = dtypeMapGet(&plan->separate, call.ptr);
   if (!answer) {
-    answer = &answers[passesSeparateBuffers(plan, call)];
-    dtypeMapSet(plan->program->arena, &plan->copyableCalls, call.ptr, answer);
+    answer = &answers[copiesAreFaithful(plan, call, callee)];
+    dtypeMapSet(plan->program->arena, &plan->separate, call.ptr, answer);
   }
   return *answer;
 }
@@ -184,7 +229,7 @@ static void traceUse(Trace *trace, MlirOpOperand use) {
                                       mlirValueEqual(operandOf(op, 0), buffer)))
     note(trace, AccessEscape);
   if (effects & (DtypeEffectWrite | DtypeEffectUnknown))
-    note(trace, effects & DtypeEffectWrite ? AccessWrite : AccessMayWrite);
+    note(trace, AccessMayWrite);
   for (intptr_t i = 0; i < numResults(op); ++i) {
     MlirType type = typeOf(resultOf(op, i));
     if (dtypeIsBuffer(type))
@@ -195,6 +240,11 @@ static void traceUse(Trace *trace, MlirOpOperand use) {
 }
 
 Access dtypeAccessTo(Plan *plan, MlirValue buffer) {
+  static const Access results[] = {AccessRead, AccessMayWrite, AccessWrite,
+                                   AccessEscape};
+  const Access *known = dtypeMapGet(&plan->accesses, buffer.ptr);
+  if (known)
+    return *known;
   Trace trace = {.plan = plan};
   follow(&trace, dtypeValueNode(&plan->graph, buffer));
   for (size_t i = 0; i < trace.nodes.size; ++i) {
@@ -206,5 +256,7 @@ Access dtypeAccessTo(Plan *plan, MlirValue buffer) {
       note(&trace, AccessMayWrite);
   }
   dtypeArenaDestroy(&trace.arena);
+  dtypeMapSet(plan->program->arena, &plan->accesses, buffer.ptr,
+              &results[trace.access]);
   return trace.access;
 }

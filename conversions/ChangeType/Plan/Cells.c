@@ -8,6 +8,9 @@
 /// How far an index is followed back through the ops that compute it.
 enum { MaxDepth = 6, MaxSources = 32 };
 
+/// Each cell costs a search of its loop and a new loop op.
+enum { MaxCellsInLoop = 256 };
+
 static bool isStore(Program *program, MlirOperation op) {
   return roleOf(program, op) == DtypeRoleStore;
 }
@@ -30,13 +33,14 @@ typedef struct Address {
 } Address;
 
 static bool getAddress(Program *program, MlirOperation op, Address *address) {
-  address->size = 0;
+  address->operands[0] = bufferOf(program, op);
+  address->size = 1;
   address->padded = isA(op, "vector.transfer_read");
-  for (intptr_t i = isStore(program, op); i < numOperands(op); ++i) {
+  for (intptr_t i = isStore(program, op) + 1; i < numOperands(op); ++i) {
     MlirValue operand = operandOf(op, i);
     if (address->size == MaxSources)
       return false;
-    if (!address->padded || address->size == 0 || !changeOf(program, operand))
+    if (!address->padded || !changeOf(program, operand))
       address->operands[address->size++] = operand;
   }
   return true;
@@ -151,10 +155,9 @@ typedef struct Place {
   int depth;
 } Place;
 
-/// Fills in `address` too. The loop is null if none returns to the address.
-static Place placeOf(Program *program, MlirOperation access, Address *address) {
-  if (!getAddress(program, access, address))
-    return (Place){{NULL}, 0};
+/// The loop is null if none returns to the address.
+static Place placeOf(Program *program, MlirOperation access,
+                     const Address *address) {
   Scopes scopes = {.size = 0};
   for (intptr_t i = 0; i < address->size; ++i)
     addScopes(program, &scopes, address->operands[i], 0);
@@ -186,15 +189,37 @@ typedef struct Finder {
   /// The buffers in which loops store to one place again, and the cells by hash
   /// and by access.
   Map stored, byHash, byAccess;
+  /// Whether a buffer is a variable, and how many cells a loop has.
+  Map variables, counts;
   LIST(Cell *) cells;
   /// The cell whose loop is being searched for other writers.
   Cell *current;
 } Finder;
 
-static void addAccess(Finder *finder, MlirOperation op) {
+/// A variable is one cell for as long as it lives, whatever the form of its
+/// loops.
+static Place findPlace(Finder *finder, const Site *site, Address *address) {
   Program *program = finder->plan->program;
+  if (!getAddress(program, site->op, address))
+    return (Place){{NULL}, 0};
+  MlirValue buffer = address->operands[0];
+  bool *isVariable = dtypeMapGet(&finder->variables, buffer.ptr);
+  if (!isVariable && definingOp(buffer).ptr) {
+    isVariable = NEW(&finder->arena, bool, 1);
+    *isVariable = dtypeIsVariable(finder->plan, buffer);
+    dtypeMapSet(&finder->arena, &finder->variables, buffer.ptr, isVariable);
+  }
+  if (isVariable && *isVariable)
+    return (Place){definingOp(buffer), 0};
+  return site->inLoop ? placeOf(program, site->op, address)
+                      : (Place){{NULL}, 0};
+}
+
+static void addAccess(Finder *finder, const Site *site) {
+  Program *program = finder->plan->program;
+  MlirOperation op = site->op;
   Address address;
-  Place place = placeOf(program, op, &address);
+  Place place = findPlace(finder, site, &address);
   if (!place.loop.ptr)
     return;
   uintptr_t hash = mix(mix(0, place.loop.ptr), mapOf(op).ptr);
@@ -239,6 +264,26 @@ static MlirWalkResult findOtherWriter(MlirOperation op, void *userData) {
   return cell->shared ? MlirWalkResultInterrupt : MlirWalkResultAdvance;
 }
 
+static const char *findObstacle(Finder *finder, Cell *cell) {
+  if (cell->depth == 0)
+    return "it goes through memory, and no loop around it holds the address "
+           "fixed";
+  uintptr_t count = (uintptr_t)dtypeMapGet(&finder->counts, cell->node.ptr);
+  if (count == MaxCellsInLoop)
+    return "its loop has more than 256 accumulators in memory";
+  dtypeMapSet(&finder->arena, &finder->counts, cell->node.ptr,
+              (void *)(count + 1));
+  finder->current = cell;
+  mlirOperationWalk((MlirOperation){cell->node.ptr}, findOtherWriter, finder,
+                    MlirWalkPreOrder);
+  // The rewrite checks a shared cell by comparing bits, as it can for builtin
+  // numbers.
+  if (cell->shared &&
+      dtypeFormatOf(elementOf(cell->node.change->from)).width == 0)
+    return "something else in its loop may write to the same place";
+  return NULL;
+}
+
 static void linkCell(Finder *finder, Cell *cell) {
   Plan *plan = finder->plan;
   size_t stores = 0;
@@ -246,16 +291,7 @@ static void linkCell(Finder *finder, Cell *cell) {
     stores += isStore(plan->program, cell->accesses.items[i]);
   if (stores == 0 || stores == cell->accesses.size)
     return;
-  finder->current = cell;
-  if (cell->depth)
-    mlirOperationWalk((MlirOperation){cell->node.ptr}, findOtherWriter, finder,
-                      MlirWalkPreOrder);
-  // The rewrite checks a shared cell by comparing bits, which it can for
-  // builtin numbers.
-  if (cell->shared &&
-      dtypeFormatOf(elementOf(cell->node.change->from)).width == 0)
-    cell->depth = 0;
-
+  cell->obstacle = findObstacle(finder, cell);
   for (size_t i = 0; i < cell->accesses.size; ++i) {
     MlirOperation op = cell->accesses.items[i];
     if (isStore(plan->program, op))
@@ -268,11 +304,9 @@ static void linkCell(Finder *finder, Cell *cell) {
   PUSH(plan->program->arena, plan->cells, cell);
 }
 
-/// Returns the root of the buffer, if the site is an access in a loop that
-/// narrows.
+/// Returns the root of the buffer, if the site is an access that narrows.
 static const void *narrowingRoot(Plan *plan, const Site *site) {
-  if (!site->inLoop ||
-      (site->role != DtypeRoleLoad && site->role != DtypeRoleStore))
+  if (site->role != DtypeRoleLoad && site->role != DtypeRoleStore)
     return NULL;
   Program *program = plan->program;
   const TypeChange *change =
@@ -285,6 +319,11 @@ static const void *narrowingRoot(Plan *plan, const Site *site) {
   return dtypeRootOf(program, buffer).ptr;
 }
 
+bool dtypeIsRevisited(Plan *plan, MlirOperation op, MlirValue buffer) {
+  return placeOf(plan->program, op, &(Address){{buffer}, 1, false}).loop.ptr !=
+         NULL;
+}
+
 void dtypePlanCells(Plan *plan) {
   Finder finder = {.plan = plan};
   const Site *sites = plan->program->sites.items;
@@ -293,13 +332,13 @@ void dtypePlanCells(Plan *plan) {
     const void *root =
         sites[i].role == DtypeRoleStore ? narrowingRoot(plan, &sites[i]) : NULL;
     Address address;
-    if (root && placeOf(plan->program, sites[i].op, &address).loop.ptr)
+    if (root && findPlace(&finder, &sites[i], &address).loop.ptr)
       dtypeMapSet(&finder.arena, &finder.stored, root, root);
   }
   for (size_t i = 0; i < count && finder.stored.size; ++i) {
     const void *root = narrowingRoot(plan, &sites[i]);
     if (root && dtypeMapGet(&finder.stored, root))
-      addAccess(&finder, sites[i].op);
+      addAccess(&finder, &sites[i]);
   }
   for (size_t i = 0; i < finder.cells.size; ++i)
     linkCell(&finder, finder.cells.items[i]);

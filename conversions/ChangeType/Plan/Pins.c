@@ -36,21 +36,43 @@ static bool hasFixedTypes(const Program *program) {
   return false;
 }
 
-/// No signature says how the callee reads such arguments.
-static bool isVariadicCall(Plan *plan, const Site *site) {
+/// A function without a body, or a call with arguments that no signature
+/// describes.
+static bool isExternal(Plan *plan, const Site *site) {
+  if (site->info->traits & DtypeTraitFunction)
+    return isDeclaration(site->op);
   return (site->info->traits & DtypeTraitCall) &&
          dtypeCallGetCallee(site->op).ptr &&
          !dtypeCalleeOf(plan->program, site->op).ptr;
 }
 
-/// Widening repeats the sign, which an unsigned op would read as digits.
-static bool wouldMisreadSign(Plan *plan, const Site *site) {
-  if (!(site->info->flags & DtypeOpUnsigned) ||
-      plan->options->keep == DtypeKeepNone)
-    return false;
-  const TypeChange *change = changeOf(plan->program, operandOf(site->op, 0));
+static bool repeatsSign(Plan *plan, MlirValue value) {
+  const TypeChange *change = changeOf(plan->program, value);
   return change && change->pair->fromFormat.family == DtypeFamilySigned &&
          !change->pair->narrows;
+}
+
+/// Widening repeats the sign, which an unsigned op would take for digits.
+static bool wouldMisreadSign(Plan *plan, const Site *site) {
+  MlirOperation op = site->op;
+  MlirAttribute cast =
+      site->hasRegions ? attrOf(op, "cast") : mlirAttributeGetNull();
+  bool isUnsigned =
+      (site->info->flags & DtypeOpUnsigned) ||
+      (cast.ptr && strstr(dtypeAttributeLabel(cast).text, "unsigned"));
+  if (!isUnsigned || plan->options->keep == DtypeKeepNone)
+    return false;
+  bool fromFloat = mlirTypeIsAFloat(elementOf(typeOf(operandOf(op, 0))));
+  return repeatsSign(plan, fromFloat && numResults(op) ? resultOf(op, 0)
+                                                       : operandOf(op, 0));
+}
+
+/// Cases that do not fit would be clamped into one.
+static bool wouldMergeCases(Plan *plan, MlirOperation op) {
+  OpAttribute cases = {.op = op, .floatsChange = true, .integersChange = true};
+  if (mlirOperationGetNumSuccessors(op))
+    cases.value = attrOf(op, "case_values");
+  return cases.value.ptr && dtypeEncodeAttribute(&plan->encoder, &cases).misfit;
 }
 
 static bool acceptsNewTypes(Plan *plan, const Site *site) {
@@ -68,6 +90,7 @@ static bool acceptsNewTypes(Plan *plan, const Site *site) {
 /// True of most sites, and known without a look at the op.
 static bool isHarmless(const Site *site) {
   return site->info->trusted && !site->hasRegions &&
+         !(site->hasAttributes && site->role == DtypeRolePlain) &&
          site->role != DtypeRoleBits &&
          site->role != DtypeRoleContractionInto &&
          !(site->info->flags & DtypeOpUnsigned) &&
@@ -76,18 +99,15 @@ static bool isHarmless(const Site *site) {
 
 static void pinByNature(Plan *plan, const Site *site, bool checkTypes) {
   MlirOperation op = site->op;
-  if ((site->info->traits & DtypeTraitFunction) && isDeclaration(op)) {
+  if (dtypeIsYield(plan->program, op))
+    return;
+  if (isExternal(plan, site)) {
     fence(plan, op);
     dtypeKeepWhole(plan, op, FateWide, ReasonExternal);
-  } else if (dtypeIsYield(plan->program, op)) {
-    return;
   } else if (site->role == DtypeRoleBits) {
     dtypeKeepWhole(plan, op, FateWide, ReasonBits);
-  } else if (isVariadicCall(plan, site)) {
-    fence(plan, op);
-    dtypeKeepWhole(plan, op, FateWide, ReasonExternal);
-  } else if (wouldMisreadSign(plan, site)) {
-    dtypeKeep(plan, operandNode(&plan->graph, op, 0), FateKept, ReasonBits);
+  } else if (wouldMisreadSign(plan, site) || wouldMergeCases(plan, op)) {
+    dtypeKeep(plan, dtypeOpNode(&plan->graph, op), FateKept, ReasonBits);
   } else if (!acceptsNewTypes(plan, site)) {
     dtypeKeepWhole(plan, op, FateKept, ReasonUnsupported);
   } else {
@@ -196,7 +216,8 @@ static void pinBoundary(Plan *plan, MlirOperation op) {
         dtypeIsCopyable(plan->program, slot->change->from)) {
       MlirValue argument = mlirBlockGetArgument(bodyOf(op, 0), i);
       EntryCopy copy = {argument, dtypeAccessTo(plan, argument)};
-      slot->copied = copy.access != AccessEscape;
+      slot->copied =
+          copy.access != AccessEscape && dtypeGetsSeparateBuffers(plan, op, 0);
       if (slot->copied)
         PUSH(plan->program->arena, plan->entryCopies, copy);
     }
@@ -208,9 +229,11 @@ static void pinSignature(Plan *plan, MlirOperation op) {
   pinIfAddressed(plan, op);
   pinMarkedSlots(plan, op, "arg_attrs", false);
   pinMarkedSlots(plan, op, "res_attrs", true);
-  // If the root is a function in a module, its callers are out of reach.
+  // A kernel in a `gpu.module` is public only to its launches. If the root is a
+  // function in a module, its callers are out of reach.
   bool isBoundary =
-      (plan->options->keepBoundary && dtypeIsPublic(op)) ||
+      (plan->options->keepBoundary && dtypeIsPublic(op) &&
+       !isA(parentOf(op), "gpu.module")) ||
       (mlirOperationEqual(op, plan->program->root) && parentOf(op).ptr);
   if (isBoundary && !isKeptOp(plan, op) && !isDeclaration(op))
     pinBoundary(plan, op);

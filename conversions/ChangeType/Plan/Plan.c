@@ -125,6 +125,8 @@ MlirLogicalResult dtypePlanMake(Plan *plan) {
   if (plan->options->keep & DtypeKeepReductions) {
     dtypePlanCells(plan);
     dtypePlanAccumulations(plan);
+    for (size_t i = 0; i < program->sites.size; ++i)
+      dtypeCheckRepeatedSum(plan, &program->sites.items[i]);
   }
 
   for (size_t i = 0; i < program->sites.size; ++i) {

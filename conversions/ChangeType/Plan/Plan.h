@@ -44,11 +44,13 @@ typedef struct Cell {
   /// How many ops enclose the first access, up to and with the loop across
   /// which the value can be held in a register. Zero if there is no such loop.
   int depth;
+  /// Why the value cannot be carried, or null.
+  const char *obstacle;
   /// Something else in the loop may write there.
   bool shared;
 } Cell;
 
-/// What a function may do to a buffer that it is given.
+/// What is done to a buffer. Only `AccessWrite` says that all of it is written.
 typedef enum Access {
   AccessRead,
   AccessMayWrite,
@@ -78,8 +80,9 @@ typedef struct Plan {
   LIST(Node *) kept, pending;
   /// Functions and calls at which kept code meets changed code, as a set.
   Map fences;
-  /// Whether each call that was asked about may be given copies of its buffers.
-  Map copyableCalls;
+  /// Answers about buffers that were worked out: whether a call or a function
+  /// may work on copies, and the `Access` to an argument.
+  Map separate, accesses;
   LIST(Cell *) cells;
   LIST(EntryCopy) entryCopies;
   LIST(Edit) edits;
@@ -128,6 +131,12 @@ void dtypeKeepRange(Plan *plan, const Site *site);
 
 /// Finds the cells.
 void dtypePlanCells(Plan *plan);
+
+/// Tells whether a loop around `op` comes back to the same buffer or view.
+bool dtypeIsRevisited(Plan *plan, MlirOperation op, MlirValue buffer);
+
+/// Warns if a loop makes an op on whole buffers add to the same output again.
+void dtypeCheckRepeatedSum(Plan *plan, const Site *site);
 
 /// Keeps what loops accumulate, in values or in cells.
 void dtypePlanAccumulations(Plan *plan);
@@ -187,6 +196,10 @@ bool dtypeMayCopy(Plan *plan, MlirOpOperand use);
 
 /// Returns the ranked buffer behind a cast to an unranked one, or `buffer`.
 MlirValue dtypeRankedSourceOf(MlirValue buffer);
+
+/// False if a call in the program gives the function one buffer twice. `depth`
+/// counts the callers that were followed, from 0.
+bool dtypeGetsSeparateBuffers(Plan *plan, MlirOperation function, int depth);
 
 Access dtypeAccessTo(Plan *plan, MlirValue buffer);
 

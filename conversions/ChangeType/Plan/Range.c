@@ -16,17 +16,25 @@ static Scalars scalarsBehind(Plan *plan, MlirValue value) {
                 : (Scalars){0};
 }
 
-static bool isStore(Plan *plan, MlirOpOperand use) {
+/// Tells whether the use narrows a value that the program goes on to compute
+/// with.
+static bool narrowsForLater(Plan *plan, MlirOpOperand use) {
   MlirOperation user = mlirOpOperandGetOwner(use),
                 op = dtypeUnitOf(plan->program, user);
   DtypeRole role = roleOf(plan->program, op);
-  return role == DtypeRoleStore || (role == DtypeRoleStructured &&
-                                    user.ptr != op.ptr && numResults(op) == 0);
+  bool crossesCall =
+      hasTrait(plan->program, op, DtypeTraitCall) ||
+      (hasTrait(plan->program, op, DtypeTraitFunction) && !dtypeIsPublic(op));
+  return (crossesCall && !plan->program->inlinesCalls) ||
+         role == DtypeRoleStore ||
+         (role == DtypeRoleStructured && user.ptr != op.ptr &&
+          numResults(op) == 0);
 }
 
 /// Tells whether the op only puts a constant among other data: as padding, or
-/// by a choice that goes straight to memory. Kept wide, the constant would
-/// there become an infinity or a zero without a word; it is better clamped.
+/// by a choice that goes straight to memory or to another function. Kept wide,
+/// the constant would there become an infinity or a zero without a word; it is
+/// better clamped.
 static bool onlyStores(Plan *plan, MlirOperation op) {
   op = dtypeUnitOf(plan->program, op);
   DtypeRole role = roleOf(plan->program, op);
@@ -36,7 +44,7 @@ static bool onlyStores(Plan *plan, MlirOperation op) {
       !changeOf(plan->program, resultOf(op, 0)))
     return false;
   FOR_EACH_USE (use, resultOf(op, 0))
-    if (!isStore(plan, use))
+    if (!narrowsForLater(plan, use))
       return false;
   return true;
 }

@@ -134,3 +134,48 @@ void dtypeKeepReduction(Plan *plan, const Site *site) {
   else
     keepContraction(plan, site);
 }
+
+static bool addsToOutput(Plan *plan, const Site *site) {
+  MlirOperation op = site->op;
+  intptr_t last = numOperands(op) - 1;
+  if (site->role == DtypeRoleStructured)
+    return last < mlirBlockGetNumArguments(bodyOf(op, 0)) &&
+           isComputedWith(plan, mlirBlockGetArgument(bodyOf(op, 0), last));
+  for (intptr_t i = 0; i < last && site->role == DtypeRoleSum; ++i)
+    if (mlirValueEqual(operandOf(op, i), operandOf(op, last)))
+      return true;
+  return site->role == DtypeRoleContractionInto;
+}
+
+/// Tells whether an op beside `op` fills the buffer anew.
+static bool isRefilled(Plan *plan, MlirOperation op, MlirValue buffer) {
+  enum { MaxUses = 64 };
+  int budget = MaxUses;
+  FOR_EACH_USE (use, buffer) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    if (--budget < 0)
+      break;
+    if (mlirBlockEqual(mlirOperationGetBlock(user),
+                       mlirOperationGetBlock(op)) &&
+        !numResults(user) &&
+        (roleOf(plan->program, user) == DtypeRoleShape ||
+         isA(user, "memref.copy")) &&
+        mlirOpOperandGetOperandNumber(use) == numOperands(user) - 1)
+      return true;
+  }
+  return false;
+}
+
+void dtypeCheckRepeatedSum(Plan *plan, const Site *site) {
+  MlirOperation op = site->op;
+  if (!site->inLoop || !(site->info->flags & DtypeOpWholeBuffers) ||
+      numResults(op))
+    return;
+  MlirValue output = operandOf(op, numOperands(op) - 1);
+  if (narrows(plan, output) && !isKeptValue(plan, output) &&
+      addsToOutput(plan, site) && dtypeIsRevisited(plan, op, output) &&
+      !isRefilled(plan, op, output))
+    dtypeWarnNarrowSum(
+        &plan->warnings, op, changeOf(plan->program, output)->pair,
+        "a loop repeats it, and its buffer is rounded each time");
+}

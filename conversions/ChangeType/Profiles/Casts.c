@@ -105,8 +105,10 @@ bool dtypeCanCastStandard(MlirType from, MlirType to, void *unused) {
     return false;
   if (mlirTypeIsAComplex(elementOf(from)))
     return mlirTypeIsAFloat(mlirComplexTypeGetElementType(elementOf(from)));
+  bool isEncoded = mlirTypeIsARankedTensor(from) &&
+                   mlirRankedTensorTypeGetEncoding(from).ptr;
   return (isArithmetic(from) && isArithmetic(to)) ||
-         (dtypeTypeGetKind(from) != DtypeKindUnknown &&
+         (!isEncoded && dtypeTypeGetKind(from) != DtypeKindUnknown &&
           dtypeTypeGetKind(to) != DtypeKindUnknown);
 }
 

@@ -79,6 +79,15 @@ static DtypeRole classifyGlobal(MlirOperation op) {
   return hasAttr(op, "initial_value") ? DtypeRolePlain : DtypeRoleBits;
 }
 
+static DtypeRole classifyProgramGlobal(MlirOperation op) {
+  MlirAttribute value = attrOf(op, "value");
+  bool isExtern =
+      value.ptr && mlirStringRefEqual(
+                       mlirDialectGetNamespace(mlirAttributeGetDialect(value)),
+                       str("ml_program"));
+  return isExtern ? DtypeRoleBits : DtypeRolePlain;
+}
+
 /// A call through a pointer has a signature that nothing ties to its target.
 static DtypeRole classifyLlvmCall(MlirOperation op) {
   return hasAttr(op, "callee") ? DtypeRolePlain : DtypeRoleBits;
@@ -117,8 +126,8 @@ const DtypeProfile dtypeUpstreamProfiles[] = {
         {"extui", DtypeRoleCast, DtypeOpExtends | UNSIGNED},
         {"extf extsi", DtypeRoleCast, DtypeOpExtends},
         {"truncf trunci", DtypeRoleCast, DtypeOpTruncates},
-        {"uitofp index_castui", DtypeRoleCast, UNSIGNED},
-        {"sitofp fpto?i index_cast", DtypeRoleCast},
+        {"uitofp fptoui index_castui", DtypeRoleCast, UNSIGNED},
+        {"sitofp fptosi index_cast", DtypeRoleCast},
         {"bitcast *_extended scaling_*", DtypeRoleBits},
         {"*", DtypeRoleElementwise})},
     {"math", STANDARD, ROWS(
@@ -176,6 +185,8 @@ const DtypeProfile dtypeUpstreamProfiles[] = {
         {"empty", DtypeRoleEmpty},
         {"bitcast", DtypeRoleBits},
         {"parallel_insert_slice", DtypeRolePlain},
+        {"extract*", DtypeRoleShape, DtypeOpExtracts},
+        {"insert*", DtypeRoleShape, DtypeOpInserts},
         {"*", DtypeRoleShape})},
     {"bufferization", STANDARD, ROWS(
         {"alloc_tensor", DtypeRoleShape},
@@ -186,7 +197,10 @@ const DtypeProfile dtypeUpstreamProfiles[] = {
         {"contract", DtypeRoleContractionInto},
         {"load", DtypeRoleLoad},
         {"store", DtypeRoleStore},
-        {"transfer_*", .classify = classifyTransfer},
+        {"transfer_read", .flags = DtypeOpExtracts, .classify = classifyTransfer},
+        {"transfer_write", .flags = DtypeOpInserts, .classify = classifyTransfer},
+        {"extract*", DtypeRoleShape, DtypeOpExtracts},
+        {"insert*", DtypeRoleShape, DtypeOpInserts},
         {"mask", DtypeRolePlain, DtypeOpSealed},
         {"bitcast", DtypeRoleBits},
         {"print gather scatter *load *store", DtypeRolePlain},
@@ -227,7 +241,7 @@ const DtypeProfile dtypeUpstreamProfiles[] = {
         {"cond_if", DtypeRolePlain},
         {"*", DtypeRoleElementwise})},
     {"ml_program", ROWS(
-        {"global", DtypeRolePlain, .data = "value"})},
+        {"global", .data = "value", .classify = classifyProgramGlobal})},
     {"gpu", ROWS(
         {"printf", DtypeRoleBits},
         {"all_reduce subgroup_reduce", DtypeRoleReduction})},
@@ -246,8 +260,8 @@ const DtypeProfile dtypeUpstreamProfiles[] = {
         {"zext", DtypeRoleCast, DtypeOpExtends | UNSIGNED},
         {"fpext sext", DtypeRoleCast, DtypeOpExtends},
         {"fptrunc trunc", DtypeRoleCast, DtypeOpTruncates},
-        {"uitofp", DtypeRoleCast, UNSIGNED},
-        {"sitofp fpto?i", DtypeRoleCast},
+        {"uitofp fptoui", DtypeRoleCast, UNSIGNED},
+        {"sitofp fptosi", DtypeRoleCast},
         {"call", .classify = classifyLlvmCall},
         {"func return br cond_br switch", DtypeRolePlain, .data = "case_values"},
         {"*", DtypeRoleBits})},

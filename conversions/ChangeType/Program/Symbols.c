@@ -62,8 +62,10 @@ MlirOperation dtypeCalleeOf(Program *program, MlirOperation call) {
   if (!hasTrait(program, call, DtypeTraitCall))
     return (MlirOperation){NULL};
   MlirOperation callee = {dtypeMapGet(&program->callees, call.ptr)};
-  if (!callee.ptr && (callee = findCallee(program, call)).ptr)
+  if (!callee.ptr) {
+    callee = findCallee(program, call);
     dtypeMapSet(program->arena, &program->callees, call.ptr, callee.ptr);
+  }
   return callee;
 }
 

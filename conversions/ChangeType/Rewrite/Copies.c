@@ -7,6 +7,9 @@
 #include "conversions/ChangeType/Profiles/Casts.h"
 #include "conversions/Support/Loop.h"
 
+/// The alignment of a copy: as much as a program assumes of its buffers.
+enum { CacheLine = 64 };
+
 typedef struct Copy {
   MlirValue original, temporary;
   /// The allocation, of which `temporary` may be a view.
@@ -17,7 +20,8 @@ typedef struct Copy {
 
 static MlirValue allocate(Builder *b, MlirType type, Values dynamicSizes) {
   return buildValueWith(b, "memref.alloc", type, dynamicSizes,
-                        ATTRS(SEGMENTS(b, (int32_t)dynamicSizes.size, 0)));
+                        ATTRS(SEGMENTS(b, (int32_t)dynamicSizes.size, 0),
+                              {"alignment", i64Attr(b, CacheLine)}));
 }
 
 static void allocateContiguous(Rewriter *r, Copy *copy, MlirType type) {
@@ -188,11 +192,14 @@ void dtypeCopyForUse(Rewriter *r, MlirOpOperand use, MlirType type) {
   MlirValue buffer = mlirOpOperandGetValue(use),
             ranked = dtypeRankedSourceOf(buffer);
   bool isCall = hasTrait(r->program, op, DtypeTraitCall);
-  Access access = AccessMayWrite;
-  if (!isCall)
-    access = dtypeOperationGetEffects(op, buffer) & DtypeEffectWrite
-                 ? AccessWrite
-                 : AccessRead;
+  // An op that works in place has the buffer as an input too, which must not go
+  // back.
+  intptr_t firstOutput = roleOf(r->program, op) == DtypeRoleStructured
+                             ? dtypeFirstOutput(r->program, op)
+                             : numOperands(op) - 1;
+  Access access = mlirOpOperandGetOperandNumber(use) >= firstOutput
+                      ? AccessWrite
+                      : AccessRead;
 
   b->loc = locOf(op);
   Copy copy =
@@ -202,8 +209,10 @@ void dtypeCopyForUse(Rewriter *r, MlirOpOperand use, MlirType type) {
   if (mlirTypeIsAUnrankedMemRef(type))
     given = buildValue(b, "memref.cast", type, VALUES(given));
   setUse(use, given);
+  if (ranked.ptr != buffer.ptr && !mlirValueGetFirstUse(buffer).ptr)
+    eraseOp(b, definingOp(buffer));
   insertAfter(b, op);
-  copyOut(r, &copy, access);
+  copyOut(r, &copy, isCall ? AccessMayWrite : access);
 }
 
 void dtypeCopyOnEntry(Rewriter *r, EntryCopy entry, MlirType type) {

@@ -45,7 +45,7 @@ MlirValue dtypeBuildCastNear(Rewriter *r, MlirValue value, MlirType type,
 void dtypeCopyForUse(Rewriter *r, MlirOpOperand use, MlirType type);
 
 /// Restores the argument to `type`, and gives its uses a converted copy.
-void dtypeCopyOnEntry(Rewriter *r, EntryCopy copy, MlirType type);
+void dtypeCopyOnEntry(Rewriter *r, EntryCopy entry, MlirType type);
 
 /// Holds the value of a cell wide, in a value that its loop carries.
 void dtypeCarryCell(Rewriter *r, const Cell *cell);

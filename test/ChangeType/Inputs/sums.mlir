@@ -172,3 +172,51 @@ func.func @ours(%in: tensor<8192xf32>, %out: memref<2xf32>) {
   affine.store %r, %out[0] : memref<2xf32>
   return
 }
+
+func.func @reduction_into(%in: memref<8192xf32>, %out: memref<2xf32>) {
+  %zero = arith.constant 0.0 : f32
+  %r = affine.for %i = 0 to 8192 step 2 iter_args(%s = %zero) -> f32 {
+    %x = vector.load %in[%i] : memref<8192xf32>, vector<2xf32>
+    %t = vector.reduction <add>, %x, %s : vector<2xf32> into f32
+    affine.yield %t : f32
+  }
+  affine.store %r, %out[0] : memref<2xf32>
+  return
+}
+
+// As tiling leaves it.
+func.func @tiles(%in: tensor<8192xf32>, %out: memref<2xf32>) {
+  %c1 = arith.constant 1 : index
+  %zeros = arith.constant dense<0.0> : tensor<2xf32>
+  %sums = affine.for %i = 0 to 8192 step 2 iter_args(%s = %zeros) -> tensor<2xf32> {
+    %x = tensor.extract_slice %in[%i] [2] [1] : tensor<8192xf32> to tensor<2xf32>
+    %old = tensor.extract_slice %s[1] [1] [1] : tensor<2xf32> to tensor<f32>
+    %new = linalg.reduce { arith.addf } ins(%x : tensor<2xf32>) outs(%old : tensor<f32>) dimensions = [0]
+    %t = tensor.insert_slice %new into %s[1] [1] [1] : tensor<f32> into tensor<2xf32>
+    affine.yield %t : tensor<2xf32>
+  }
+  %r = tensor.extract %sums[%c1] : tensor<2xf32>
+  affine.store %r, %out[0] : memref<2xf32>
+  return
+}
+
+func.func @variable_and_branches(%in: memref<8192xf32>, %out: memref<2xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 8192 : index
+  %zero = arith.constant 0.0 : f32
+  %sum = memref.alloca() : memref<f32>
+  memref.store %zero, %sum[] : memref<f32>
+  cf.br ^loop(%c0 : index)
+^loop(%i: index):
+  %x = memref.load %in[%i] : memref<8192xf32>
+  %s = memref.load %sum[] : memref<f32>
+  %t = arith.addf %s, %x : f32
+  memref.store %t, %sum[] : memref<f32>
+  %j = arith.addi %i, %c1 : index
+  %more = arith.cmpi ult, %j, %n : index
+  cf.cond_br %more, ^loop(%j : index), ^done
+^done:
+  memref.store %t, %out[%c0] : memref<2xf32>
+  return
+}
