@@ -1,6 +1,7 @@
 target_sources(DtypeObjects PRIVATE
   Cast.c
   Elementwise.c
+  Flow.c
   Memory.c
   Pass.c
   Reductions.c

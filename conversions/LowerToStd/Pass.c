@@ -14,6 +14,7 @@
 
 #include "dtype-c/Dialect.h"
 #include "mlir-c/Dialect/Arith.h"
+#include "mlir-c/Dialect/Bufferization.h"
 #include "mlir-c/Dialect/ControlFlow.h"
 #include "mlir-c/Dialect/Linalg.h"
 #include "mlir-c/Dialect/Math.h"
@@ -145,6 +146,7 @@ static MlirLogicalResult lowerToStd(MlirOperation root, DtypePassRun *run) {
   if (failed(dtypePromote(root, (PromoteOptions){DtypeLatticeSvod, false})))
     return failure();
 
+  dtypeKeepSizesDynamic(root);
   Lowering lowering = {0};
   mlirOperationWalk(root, describe, &lowering, MlirWalkPreOrder);
   dtypeLowerTypes(root, &lowering);
@@ -155,6 +157,7 @@ static MlirLogicalResult lowerToStd(MlirOperation root, DtypePassRun *run) {
 
 void dtypeAddStdDialects(MlirDialectRegistry registry) {
   ADD_DIALECT(registry, arith);
+  ADD_DIALECT(registry, bufferization);
   ADD_DIALECT(registry, cf);
   ADD_DIALECT(registry, linalg);
   ADD_DIALECT(registry, math);
