@@ -7,6 +7,7 @@
 
 #include "conversions/Support/Arena.h"
 #include "conversions/Support/Arith.h"
+#include "conversions/Support/DynamicSizes.h"
 #include "conversions/Support/Loop.h"
 #include "conversions/Support/Patterns.h"
 
@@ -191,6 +192,7 @@ static const Pattern patterns[] = {
 
 MlirLogicalResult dtypeSimplifyTensors(MlirOperation module) {
   Arena arena = {0};
+  dtypeKeepSizesDynamic(module);
   dtypeApplyPatterns(module, patterns, COUNT(patterns), &arena);
   dtypeArenaDestroy(&arena);
   return success();

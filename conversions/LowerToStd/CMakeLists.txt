@@ -1,7 +1,6 @@
 target_sources(DtypeObjects PRIVATE
   Cast.c
   Elementwise.c
-  Flow.c
   Memory.c
   Pass.c
   Reductions.c

@@ -123,12 +123,6 @@ MlirLogicalResult dtypeLowerExtract(Builder *b, MlirOperation op);
 MlirLogicalResult dtypeLowerReduce(Builder *b, MlirOperation op);
 MlirLogicalResult dtypeLowerMatmul(Builder *b, MlirOperation op);
 
-// Flow.c
-
-/// Lets the tensors that meet in a loop or a select differ in their sizes. It
-/// must run while the ops of the dialect are still there.
-void dtypeKeepSizesDynamic(MlirOperation root);
-
 // Memory.c
 
 /// Returns `Source.lastUser`, or null. It must run before the IR changes.

@@ -3,6 +3,7 @@
 // --dtype-lower-to-std: describe the ops, retype the program, replace the ops.
 
 #include "conversions/Support/Pass.h"
+#include "conversions/Support/DynamicSizes.h"
 
 #include "capi/Glue/Dialect.h"
 #include "capi/Glue/Types.h"

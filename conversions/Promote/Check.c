@@ -94,7 +94,7 @@ static bool checkOp(Graph *graph, MlirOperation op) {
   }
   Meeting meeting = {&graph->options, .loc = locOf(op)};
   for (size_t i = 0; i < rule.numOperands; ++i)
-    if (dtypeOpGetRole(&rule, i) == DtypeRoleData)
+    if (dtypeOpGetRole(&rule, i) == DtypeOperandData)
       attend(&meeting, dtypeGraphGetType(graph, operandOf(op, i)));
   DtypePlan plan;
   if (!dtypeOpPlan(&rule, graph->options.lattice, &plan))

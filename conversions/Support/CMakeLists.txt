@@ -2,6 +2,7 @@ target_sources(DtypeObjects PRIVATE
   Arena.c
   Builder.c
   Diagnostics.c
+  DynamicSizes.c
   Loop.c
   Map.c
   OutputFile.c

@@ -87,13 +87,13 @@ static char letterOf(const DtypeOp *op, size_t operand) {
 DtypeOperandRole dtypeOpGetRole(const DtypeOp *op, size_t operand) {
   switch (letterOf(op, operand)) {
   case 'd':
-    return DtypeRoleData;
+    return DtypeOperandData;
   case 'c':
-    return DtypeRoleCondition;
+    return DtypeOperandCondition;
   case 'i':
-    return DtypeRoleIndex;
+    return DtypeOperandIndex;
   default:
-    return DtypeRoleBuffer;
+    return DtypeOperandBuffer;
   }
 }
 
@@ -224,7 +224,7 @@ static DtypeKind joinData(const DtypeOp *op, DtypeLattice lattice) {
     return exactKindOf(op->operands[0].kind, op->operands[1].kind);
   DtypeKindSet kinds = 0;
   for (size_t i = 0; i < op->numOperands; ++i)
-    if (dtypeOpGetRole(op, i) == DtypeRoleData)
+    if (dtypeOpGetRole(op, i) == DtypeOperandData)
       kinds |= dtypeKindBit(op->operands[i].kind);
   return ops[op->code].computes == InFloat
              ? dtypeLatticeJoinAsFloat(lattice, kinds)
@@ -260,15 +260,15 @@ DtypeTypeSpec dtypeOpGetExplicitOperand(const DtypeOp *op,
                                         const DtypePlan *plan, size_t operand) {
   const DtypeTypeSpec *given = &op->operands[operand];
   DtypeOperandRole role = dtypeOpGetRole(op, operand);
-  if (role == DtypeRoleBuffer || given->form == DtypeFormImage ||
+  if (role == DtypeOperandBuffer || given->form == DtypeFormImage ||
       (op->code == DtypeOpCast && dtypeSpecCastIsView(given, &plan->result)))
     return *given;
   DtypeTypeSpec type = dtypeSpecLoaded(given);
-  if (role == DtypeRoleIndex || ops[op->code].computes == InOwnKind)
+  if (role == DtypeOperandIndex || ops[op->code].computes == InOwnKind)
     return type;
   if (!hasResult(op))
     return plan->result;
-  DtypeKind kind = role == DtypeRoleCondition ? DtypeKindBool : plan->kind;
+  DtypeKind kind = role == DtypeOperandCondition ? DtypeKindBool : plan->kind;
   if (comparesIntegers(op) && kind == DtypeKindU64 &&
       dtypeKindIsSigned(type.kind))
     kind = DtypeKindI64;
@@ -302,7 +302,7 @@ bool dtypeOpIsView(const DtypeOp *op) {
 }
 
 bool dtypeOpMayWrite(const DtypeOp *op, size_t operand) {
-  return !hasResult(op) && dtypeOpGetRole(op, operand) == DtypeRoleBuffer;
+  return !hasResult(op) && dtypeOpGetRole(op, operand) == DtypeOperandBuffer;
 }
 
 bool dtypeOpMayRead(const DtypeOp *op, size_t operand) {

@@ -50,11 +50,11 @@ typedef struct DtypeOp {
 
 typedef enum DtypeOperandRole {
   /// A value that takes part in promotion.
-  DtypeRoleData,
-  DtypeRoleCondition,
-  DtypeRoleIndex,
+  DtypeOperandData,
+  DtypeOperandCondition,
+  DtypeOperandIndex,
   /// The pointer or image that the op reads or writes.
-  DtypeRoleBuffer
+  DtypeOperandBuffer
 } DtypeOperandRole;
 
 /// How an op computes, under one lattice.

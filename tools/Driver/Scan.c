@@ -16,7 +16,9 @@ enum {
   /// Depth is counted in operators, which take far less stack than a bracket.
   Level = 10,
   /// Aliases that each use the one before twice grow exponentially.
-  MaxExpansion = 1 << 24
+  MaxExpansion = 1 << 24,
+  /// LLVM converts a decimal number on the stack.
+  MaxDigits = 8192
 };
 
 /// An open bracket. Its items are separated by commas.
@@ -226,7 +228,10 @@ static void useAlias(Scanner *s) {
 
 static void scanWord(Scanner *s) {
   MlirStringRef word = s->token;
-  if (is(word, "mod") || is(word, "floordiv") || is(word, "ceildiv"))
+  if (word.length > MaxDigits && *word.data >= '0' && *word.data <= '9')
+    find(s, &s->findings->refusal,
+         "this number is longer than 8192 characters");
+  else if (is(word, "mod") || is(word, "floordiv") || is(word, "ceildiv"))
     addOperator(s);
   else if (is(s->previous, "=") &&
            (startsWith(word, "stablehlo.") || startsWith(word, "chlo.") ||

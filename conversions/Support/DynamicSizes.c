@@ -5,7 +5,7 @@
 // takes the sizes to be equal in two places, which are spelled differently
 // here.
 
-#include "conversions/LowerToStd/Lower.h"
+#include "conversions/Support/DynamicSizes.h"
 
 #include "conversions/Support/Patterns.h"
 
@@ -25,8 +25,11 @@ static MlirLogicalResult copyInitialValues(Builder *b, MlirOperation loop) {
   bool changed = false;
   for (intptr_t i = 0; i < numResults(loop); ++i) {
     MlirValue x = operandOf(loop, firstInit + i);
-    if (!isDynamicTensor(typeOf(x)) ||
-        !(comesFromDialect(x) || comesFromDialect(operandOf(yield, i))))
+    // A size may become known from an op, or from the lowering of ours.
+    bool mayBeSized =
+        mlirValueIsAOpResult(x) || comesFromDialect(operandOf(yield, i));
+    if (!isDynamicTensor(typeOf(x)) || !mayBeSized ||
+        isA(definingOp(x), "bufferization.alloc_tensor"))
       continue;
     x = buildValueWith(b, "bufferization.alloc_tensor", typeOf(x), VALUES(x),
                        ATTRS(SEGMENTS(b, 0, 1, 0)));
@@ -39,11 +42,11 @@ static MlirLogicalResult copyInitialValues(Builder *b, MlirOperation loop) {
 /// A select would be lowered element by element, over the sizes of one side.
 static MlirLogicalResult selectByBranch(Builder *b, MlirOperation op) {
   MlirValue condition = operandOf(op, 0);
-  if (!isDynamicTensor(resultTypeOf(op)) ||
+  if (!isDynamicTensor(typeOf(resultOf(op, 0))) ||
       mlirTypeIsATensor(typeOf(condition)))
     return failure();
   MlirOperation branch =
-      dtypeBuild(b, (OpSpec){"scf.if", TYPES(resultTypeOf(op)),
+      dtypeBuild(b, (OpSpec){"scf.if", TYPES(typeOf(resultOf(op, 0))),
                              VALUES(condition), .regions = 2});
   for (int side = 0; side < 2; ++side) {
     dtypeBuildBlock(b, branch, side, (Types){0});
