@@ -28,7 +28,8 @@ void *dtypeAllocatePages(size_t bytes) {
   return memory;
 }
 
-void *dtypeArenaAllocate(Arena *arena, size_t count, size_t size) {
+/// Leaves the memory untouched: a page that is never used costs nothing.
+static void *reserve(Arena *arena, size_t count, size_t size) {
   size_t bytes;
   if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
     abort();
@@ -43,7 +44,11 @@ void *dtypeArenaAllocate(Arena *arena, size_t count, size_t size) {
   }
   arena->next += bytes;
   arena->left -= bytes;
-  return memset(arena->next - bytes, 0, bytes);
+  return arena->next - bytes;
+}
+
+void *dtypeArenaAllocate(Arena *arena, size_t count, size_t size) {
+  return memset(reserve(arena, count, size), 0, count * size);
 }
 
 void dtypeArenaDestroy(Arena *arena) {
@@ -56,7 +61,7 @@ void dtypeArenaDestroy(Arena *arena) {
 
 void *dtypeArenaGrow(Arena *arena, void *items, size_t size, size_t *capacity,
                      size_t itemSize) {
-  *capacity = size ? 2 * size : 4;
-  void *grown = dtypeArenaAllocate(arena, *capacity, itemSize);
+  *capacity = size ? 4 * size : 4;
+  void *grown = reserve(arena, *capacity, itemSize);
   return size ? memcpy(grown, items, size * itemSize) : grown;
 }

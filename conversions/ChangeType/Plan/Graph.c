@@ -83,8 +83,7 @@ MlirOperation dtypeOpOfNode(Graph *graph, const Node *node) {
   return (MlirOperation){node->ptr};
 }
 
-static void addLink(Graph *graph, Node *from, Node *to, Direction direction) {
-  Link *link = NEW(graph->program->arena, Link, 1);
+static void addLink(Link *link, Node *from, Node *to, Direction direction) {
   *link = (Link){to, from->links, direction};
   from->links = link;
 }
@@ -93,8 +92,9 @@ void dtypeLink(Graph *graph, Node *from, Node *to, Direction direction) {
   static const Direction reverse[] = {FlowsOut, FlowsIn, NoFlow};
   if (!from || !to)
     return;
-  addLink(graph, from, to, direction);
-  addLink(graph, to, from, reverse[direction]);
+  Link *links = NEW(graph->program->arena, Link, 2);
+  addLink(&links[0], from, to, direction);
+  addLink(&links[1], to, from, reverse[direction]);
 }
 
 static void linkEdge(MlirOpOperand from, MlirValue to, void *graph) {

@@ -77,9 +77,22 @@ static Mismatches findMismatches(Rewriter *r) {
 
 static void retypeValue(Rewriter *r, MlirValue value) {
   const TypeChange *change = changeOf(r->program, value);
-  if (change && !isKeptValue(r->plan, value)) {
+  if (change && change->to.ptr) {
     mlirValueSetType(value, change->to);
     ++r->changed;
+  }
+}
+
+/// To retype all values and then restore these is quicker than to ask about
+/// each.
+static void restoreKept(Rewriter *r) {
+  for (size_t i = 0; i < r->plan->kept.size; ++i) {
+    const Node *node = r->plan->kept.items[i];
+    MlirValue value = isKept(node) ? valueAt(node) : (MlirValue){NULL};
+    if (value.ptr && !mlirTypeEqual(typeOf(value), node->change->from)) {
+      mlirValueSetType(value, node->change->from);
+      --r->changed;
+    }
   }
 }
 
@@ -198,6 +211,7 @@ void dtypeRewrite(Rewriter *r) {
 
   for (size_t i = 0; i < r->program->sites.size; ++i)
     retypeSite(r, &sites[i]);
+  restoreKept(r);
   applyEdits(r);
   mend(r, mismatches);
   for (size_t i = 0; i < plan->entryCopies.size; ++i) {
