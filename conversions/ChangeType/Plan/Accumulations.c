@@ -6,7 +6,7 @@
 // strongly connected components of the graph, with Tarjan's algorithm on an
 // explicit stack.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 /// A node on Tarjan's stack.
 typedef struct Visit {

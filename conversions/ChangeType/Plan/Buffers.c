@@ -3,7 +3,7 @@
 // A buffer cannot be cast, only copied. These are the questions that decide
 // whether a copy can stand in for it; where none can, the buffer is kept.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Buffers.h"
 
 #include "conversions/ChangeType/Profiles/Casts.h"
 

@@ -3,7 +3,7 @@
 // Finds the addresses that a loop both loads and stores, and links the stores
 // to the loads. An accumulation through memory is then a cycle like any other.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 /// How far an index is followed back through the ops that compute it.
 enum { MaxDepth = 6, MaxSources = 32 };

@@ -3,7 +3,7 @@
 // The last step of planning, and the only one that can refuse a valid program:
 // the new attributes of every op that changes.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 #include "conversions/Support/Text.h"
 #include "dialect/Rules/Rounding.h"

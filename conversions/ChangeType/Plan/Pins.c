@@ -3,7 +3,7 @@
 // What is kept whatever the option `keep` says: ops whose meaning lies in their
 // bits, ops that reject the new types, and what the user named.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 #include "conversions/Support/Diagnostics.h"
 

@@ -3,7 +3,7 @@
 // The order of the steps, and the two that tidy up after the others: constants
 // follow their uses, and a tensor is not made wide only to be narrowed.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 /// Returns the flag of the option `keep` that concerns the site, if any.
 static unsigned policyFor(const Site *site) {

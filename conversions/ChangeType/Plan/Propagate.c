@@ -4,7 +4,7 @@
 // what cannot be cast has the type of its uses. One is chosen: width spreads to
 // the arithmetic that uses it. Each node is visited at most once for each fate.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 #include "mlir-c/Dialect/Linalg.h"
 

@@ -3,7 +3,7 @@
 // keep=range: constants, positions and shift counts that the target cannot
 // hold.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 /// Returns the scalar or splat that `value` repeats, if any.
 static Scalars scalarsBehind(Plan *plan, MlirValue value) {

@@ -3,7 +3,7 @@
 // keep=reductions, for the ops that are reductions or contractions by
 // themselves.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 /// An op without results writes to its last operand.
 bool dtypeHasNarrowingOutput(Plan *plan, MlirOperation op) {

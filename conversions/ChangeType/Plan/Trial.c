@@ -3,7 +3,7 @@
 // Asks an op's own verifier whether it takes the new types: the op is retyped
 // in place, verified alone, and put back as it was.
 
-#include "conversions/ChangeType/Plan/Plan.h"
+#include "conversions/ChangeType/Plan/Steps.h"
 
 #include "conversions/Support/Diagnostics.h"
 

@@ -4,6 +4,7 @@
 
 #include "conversions/ChangeType/Rewrite/Rewrite.h"
 
+#include "conversions/ChangeType/Plan/Buffers.h"
 #include "conversions/ChangeType/Profiles/Casts.h"
 #include "conversions/Support/Loop.h"
 
