@@ -82,7 +82,7 @@ DtypeBits dtypeFormatGetNan(DtypeFormat format) {
   DtypeBits sign = dtypeFormatGetSignBit(format);
   DtypeBits ones = dtypeLowBits(format.width) & ~sign;
   if (format.specials == DtypeSpecialsIeee)
-    return ones & ~dtypeLowBits(format.mantissaBits - 1);
+    return ones & ~(dtypeLowBits(format.mantissaBits) >> 1);
   return format.specials == DtypeSpecialsNanAllOnes ? ones : sign;
 }
 

@@ -32,7 +32,8 @@ static DtypeNumber decodeFloat(DtypeBits bits, DtypeFormat format) {
   }
   int field = (int)(magnitude >> fractionWidth(format));
   bool normal = field != 0 || format.mantissaBits == 0;
-  number.significand = mantissa | (DtypeBits)normal << format.mantissaBits;
+  number.significand =
+      mantissa | (normal ? dtypeLowBits(format.mantissaBits) + 1 : 0);
   number.exponent = (normal ? field : 1) - format.bias - format.mantissaBits;
   return number;
 }
