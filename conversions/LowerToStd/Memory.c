@@ -8,6 +8,7 @@
 
 #include "capi/Glue/Dialect.h"
 
+#include "conversions/Support/Loop.h"
 #include "dtype-c/Dialect.h"
 
 /// A larger buffer goes to the heap, if its last use is known.
@@ -233,16 +234,9 @@ MlirLogicalResult dtypeLowerImageWrite(Builder *b, MlirOperation op) {
 }
 
 MlirValue dtypeEnterLoop(Builder *b, MlirValue buffer, int dimension) {
-  MlirValue start = indexConstant(b, 0),
-            end = dtypeBuildSize(b, buffer, dimension);
-  MlirOperation loop = dtypeBuild(
-      b,
-      (OpSpec){"scf.for", .operands = VALUES(start, end, indexConstant(b, 1)),
-               .regions = 1});
-  MlirBlock body = dtypeBuildBlock(b, loop, 0, TYPES(indexType(b)));
-  buildYield(b, (Values){0});
-  mlirRewriterBaseSetInsertionPointToStart(b->rewriter, body);
-  return mlirBlockGetArgument(body, 0);
+  MlirValue size = dtypeBuildSize(b, buffer, dimension);
+  MlirOperation loop = dtypeBuildLoop(b, size, (Values){0});
+  return mlirBlockGetArgument(bodyOf(loop, 0), 0);
 }
 
 MlirLogicalResult dtypeLowerTexelwise(Builder *b, MlirOperation op,

@@ -72,6 +72,12 @@ static inline bool hasAttr(MlirOperation op, const char *name) {
   return !mlirAttributeIsNull(attrOf(op, name));
 }
 
+static inline bool isPublic(MlirOperation symbol) {
+  MlirAttribute visibility = attrOf(symbol, "sym_visibility");
+  return mlirAttributeIsNull(visibility) ||
+         mlirStringRefEqual(mlirStringAttrGetValue(visibility), str("public"));
+}
+
 /// Returns the first block of a region, or null.
 static inline MlirBlock bodyOf(MlirOperation op, intptr_t region) {
   return mlirRegionGetFirstBlock(mlirOperationGetRegion(op, region));

@@ -131,11 +131,7 @@ static MlirType builtinSignature(Arena *arena, MlirType type) {
 bool dtypeDescribeFunction(Arena *arena, MlirOperation op,
                            DtypeFunction *function) {
   if ((!isA(op, "func.func") && !isA(op, "llvm.func")) ||
-      mlirBlockIsNull(bodyOf(op, 0)))
-    return false;
-  MlirAttribute visibility = attrOf(op, "sym_visibility");
-  if (!mlirAttributeIsNull(visibility) &&
-      !mlirStringRefEqual(mlirStringAttrGetValue(visibility), str("public")))
+      mlirBlockIsNull(bodyOf(op, 0)) || !isPublic(op))
     return false;
   MlirType type = mlirTypeAttrGetValue(attrOf(op, "function_type"));
   if (isA(op, "llvm.func"))

@@ -133,12 +133,6 @@ MlirModule createChanged(MlirModule module, const char *passOptions) {
   return copy;
 }
 
-static bool isPublic(MlirOperation op) {
-  MlirAttribute visibility = attrOf(op, "sym_visibility");
-  return mlirAttributeIsNull(visibility) ||
-         mlirStringRefEqual(mlirStringAttrGetValue(visibility), str("public"));
-}
-
 static _Noreturn void listFunctions(MlirModule module, const char *problem) {
   enum { MaxListed = 20 };
   fprintf(stderr, "dtype-run: error: %s\n", problem);

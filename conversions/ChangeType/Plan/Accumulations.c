@@ -37,7 +37,7 @@ static const char *obstacleAt(const Node *node) {
   if (node->kind == NodeCell)
     return ((const Cell *)node)->obstacle;
   if (node->kind == NodeSlot && node->fate == FateChanged &&
-      dtypeIsPublic((MlirOperation){node->ptr}))
+      isPublic((MlirOperation){node->ptr}))
     return "it goes through the signature of this public function";
   return NULL;
 }

@@ -232,7 +232,7 @@ static void pinSignature(Plan *plan, MlirOperation op) {
   // A kernel in a `gpu.module` is public only to its launches. If the root is a
   // function in a module, its callers are out of reach.
   bool isBoundary =
-      (plan->options->keepBoundary && dtypeIsPublic(op) &&
+      (plan->options->keepBoundary && isPublic(op) &&
        !isA(parentOf(op), "gpu.module")) ||
       (mlirOperationEqual(op, plan->program->root) && parentOf(op).ptr);
   if (isBoundary && !isKeptOp(plan, op) && !isDeclaration(op))

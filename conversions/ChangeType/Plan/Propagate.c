@@ -128,7 +128,7 @@ static bool isInlined(Plan *plan, MlirOperation op) {
     return false;
   if (!hasTrait(plan->program, op, DtypeTraitFunction))
     op = dtypeCalleeOf(plan->program, op);
-  return op.ptr && !dtypeIsPublic(op) && !dtypeMapGet(&plan->fences, op.ptr);
+  return op.ptr && !isPublic(op) && !dtypeMapGet(&plan->fences, op.ptr);
 }
 
 void dtypeSpread(Plan *plan, MlirOpOperand use, Reason reason) {

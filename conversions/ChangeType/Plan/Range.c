@@ -24,7 +24,7 @@ static bool narrowsForLater(Plan *plan, MlirOpOperand use) {
   DtypeRole role = roleOf(plan->program, op);
   bool crossesCall =
       hasTrait(plan->program, op, DtypeTraitCall) ||
-      (hasTrait(plan->program, op, DtypeTraitFunction) && !dtypeIsPublic(op));
+      (hasTrait(plan->program, op, DtypeTraitFunction) && !isPublic(op));
   return (crossesCall && !plan->program->inlinesCalls) ||
          role == DtypeRoleStore ||
          (role == DtypeRoleStructured && user.ptr != op.ptr &&

@@ -156,6 +156,4 @@ static inline bool isDeclaration(MlirOperation function) {
 /// Gives any function the inputs and results of a builtin function type.
 void dtypeSetSignature(MlirOperation function, MlirType signature);
 
-bool dtypeIsPublic(MlirOperation symbol);
-
 #endif // DTYPE_CONVERSIONS_CHANGETYPE_PROGRAM_PROGRAM_H

@@ -100,10 +100,3 @@ void dtypeSetSignature(MlirOperation function, MlirType signature) {
   }
   dtypeFunctionSetSignature(function, signature);
 }
-
-bool dtypeIsPublic(MlirOperation symbol) {
-  MlirAttribute visibility = mlirOperationGetAttributeByName(
-      symbol, mlirSymbolTableGetVisibilityAttributeName());
-  return mlirAttributeIsNull(visibility) ||
-         mlirStringRefEqual(mlirStringAttrGetValue(visibility), str("public"));
-}
